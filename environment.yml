@@ -1,0 +1,48 @@
+name: asktwice
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  # Analysis
+  - numpy=2.5
+  - pandas=3.0.6
+  - scipy=1.18.1
+  - matplotlib-base=3.11.2
+  - numba=0.68.0
+  - joblib=1.6.0
+  - distributed=2026.8.0
+  - threadpoolctl=3.7.0
+  - r-base=4.5
+  - r-lme4=2.0_6
+  - r-lmertest=3.2_1
+  - rpy2=3.6.8
+  # Files and downloads
+  - charset-normalizer=3.5.2
+  - openpyxl=3.1.5
+  - platformdirs=4.13.0
+  - pooch=1.9.0
+  - rdata=1.1.0
+  # Asking models
+  - filelock=4.2.0
+  - openai=2.29.0
+  - tenacity=9.2.1
+  - tqdm=4.70.1
+  # Notebooks
+  - ipykernel=7.4.0
+  - jinja2=3.1.6
+  - jupyterlab=4.6.4
+  - nbconvert-core=7.17.2
+  - papermill=2.7.0
+  # Building and testing
+  - hatchling=1.32.4
+  - editables=0.6
+  - hypothesis=6.170.1
+  - mypy=1.20.0
+  - nbval=0.11.0
+  - pandas-stubs=3.0.0.260204
+  - pip=26.2.1
+  - pytest=9.1.1
+  - pytest-xdist=3.8.0
+  - r-vegan=2.7_5
+  - ruff=0.16.9

@@ -1,0 +1,1 @@
+"""Do language models answer like people when asked again, or asked another way?"""

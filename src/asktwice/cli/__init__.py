@@ -1,0 +1,40 @@
+"""The `asktwice` command. Each subcommand is a module with `add_arguments(parser)` and `execute(args)`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from asktwice.errors import AskTwiceError
+
+_COMMANDS = {
+    "run": "put a model through the experiments",
+    "score": "score a run's replies again, applying your corrections",
+    "report": "analyse runs, files and experiment exports",
+    "items": "write fresh comprehension items",
+    "experiment": "write a browser experiment for people",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one subcommand and return its exit status."""
+    argv = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="asktwice", description="Do language models answer like people when asked again?"
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, purpose in _COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        if argv[:1] == [name]:  # Only the chosen command pays for its imports.
+            module = import_module(f"asktwice.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(execute=module.execute)
+    args = parser.parse_args(argv)
+    try:
+        return args.execute(args) or 0
+    except (AskTwiceError, OSError) as error:
+        print(f"asktwice: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("asktwice: interrupted.", file=sys.stderr)
+        return 130

@@ -1,0 +1,43 @@
+"""Coding the words that people typed as yes, no or other."""
+
+from asktwice.errors import InputError
+
+CODINGS = ("exact", "typos", "synonyms")
+
+_SYNONYMS = {
+    "yes": {
+        "absolutely", "accept", "affirmative", "agree", "certain", "certainly", "clearly", "correct",
+        "definitely", "indeed", "positive", "sure", "surely", "true", "unquestionable",
+    },
+    "no": {"denial", "disagree", "false", "incorrect", "negative", "never", "nope", "refusal", "reject"},
+}  # fmt: skip
+
+
+def code_typed(reply: str, coding: str = "typos") -> str:
+    """Code one typed reply as "yes", "no" or "other". Case and surrounding space never matter.
+
+    exact      only "yes" and "no"
+    typos      also yes if it starts with y or is one edit from "yes"; no if "n" or one edit from "no"
+    synonyms   also words such as "sure" and "negative"
+    """
+    if coding not in CODINGS:
+        raise InputError(f"There is no coding {coding!r}. Choose one of {', '.join(CODINGS)}.")
+    word = reply.strip().casefold()
+    if word in {"yes", "no"}:
+        return word
+    if coding == "exact":
+        return "other"
+    if word.startswith("y") or _one_edit(word, "yes"):
+        return "yes"
+    if _one_edit(word, "no"):
+        return "no"
+    if coding == "synonyms":
+        return next((answer for answer, words in _SYNONYMS.items() if word in words), "other")
+    return "other"
+
+
+def _one_edit(a: str, b: str) -> bool:
+    """Whether one insertion, deletion, substitution or swap of neighbours turns `a` into `b`."""
+    while a and b and a[0] == b[0]:
+        a, b = a[1:], b[1:]
+    return a[1:] == b or a == b[1:] or a[1:] == b[1:] or a[1:2] + a[:1] + a[2:] == b

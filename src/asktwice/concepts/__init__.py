@@ -1,0 +1,1 @@
+"""Study 2: coherence of conceptual structure across tasks (Suresh et al., 2023)."""
