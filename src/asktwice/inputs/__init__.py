@@ -1,0 +1,1 @@
+"""Reading the materials and responses that users bring."""

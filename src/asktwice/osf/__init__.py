@@ -1,0 +1,1 @@
+"""The trial files that Dentella et al. deposited on OSF."""
