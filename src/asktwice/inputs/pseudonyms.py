@@ -2,6 +2,8 @@
 
 import hashlib
 
+PARTICIPANTS = "Your participants"  # The group of the people in a user's own files.
+
 
 def pseudonym(participant: str) -> str:
     """A name such as "P-3fa2c91b07" that is the same for one id in every file, whatever its case.

@@ -59,7 +59,7 @@ def pack(rows: Iterable[Sequence[str]], place: str) -> tuple[np.ndarray, np.ndar
     height, width = 0, 1
     for batch in _batches(rows):
         lengths = np.fromiter(map(len, batch), int, len(batch))
-        height, width = height + len(batch), max(width, lengths.max())
+        height, width = height + len(batch), max(width, int(lengths.max()))
         if height > MAX_ROWS:
             raise too_large(place, "rows", MAX_ROWS)
         if height * width > MAX_CELLS:

@@ -98,7 +98,7 @@ def _with_header(source: grid.Grid, count_known: Callable[[Iterable[str]], int])
 
     starts = cells[body, 0]
     alone = body[filled[body, 0] & ~filled[body, 1:].any(axis=1)]
-    comments = [row for row in alone if cells[row, 0].startswith("# ")]
+    comments = [row for row in alone if cells[row, 0].startswith(("# ", "```"))]
     again = [row for row in body[starts == names[0]] if (cells[row] == names).all()] if names[0] else []
     for what, left_out in (("a comment", comments), ("the header again", again)):
         if left_out:
@@ -120,6 +120,7 @@ def _header_position(cells: np.ndarray, count_known: Callable[[Iterable[str]], i
     extents = filled.shape[1] - filled[:, ::-1].argmax(axis=1)
     usual_count, usual_extent = (np.sort(sizes)[len(sizes) // 2] for sizes in (counts, extents))
     wide = (counts >= max(usual_count - 1, min(usual_count, 2))) & (extents >= usual_extent)
+    wide |= (counts == extents) & (counts == usual_extent - 1) & (counts >= 3)  # Row names have no heading.
     by_shape = int(wide.argmax())
     known = [count_known(row) for row in cells[:30]]
     by_names = int(np.argmax(known))

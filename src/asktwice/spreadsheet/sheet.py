@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
@@ -42,6 +43,9 @@ class Sheet:
     header_row: int
     name: str = ""  # The worksheet's name.
     notes: tuple[str, ...] = ()  # What was left out or assumed.
+    one_of_several: bool = (
+        False  # Whether other worksheets are read with it, so that its name tells something.
+    )
 
     def error(self, row: int, message: str) -> InputError:
         """An error about one row."""
@@ -49,9 +53,7 @@ class Sheet:
 
     def column(self, name: str) -> pd.Series | None:
         """The column of this name, whatever its case and punctuation, or None."""
-        found = [n for n, column in enumerate(self.table.columns) if column == name]
-        alike = [n for n, column in enumerate(self.table.columns) if header_key(column) == header_key(name)]
-        found = alike if header_key(name) else found
+        found = self._positions.get(header_key(name) or name)
         if not found:
             return None
         first = self.table.iloc[:, found[0]]
@@ -61,6 +63,13 @@ class Sheet:
                 f"columns {listing(n + 1 for n in found)} are all called {name!r}. Rename all but one.",
             )
         return first
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for n, name in enumerate(self.table.columns):
+            positions.setdefault(header_key(name) or name, []).append(n)
+        return positions
 
     def describe(self) -> str:
         """The place and its columns, for a message about a mismatch."""

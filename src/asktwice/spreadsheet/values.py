@@ -11,6 +11,7 @@ import pandas as pd
 from asktwice.spreadsheet.sheet import Sheet, quoted
 
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", "–", "—", "."})
+TOTALS = frozenset({"total", "totals", "sum", "grand total", "mean", "average"})
 TRUTH = {
     **dict.fromkeys(("true", "t", "yes", "y", "wahr", "vrai", "verdadero", "vero"), 1.0),
     **dict.fromkeys(("false", "f", "no", "n", "falsch", "faux", "falso"), 0.0),
@@ -22,7 +23,7 @@ _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
 def each(column: pd.Series, function: Callable[[Any], Any], dtype: type = object) -> pd.Series:
     """`column.map(function)`, calling the function once for each distinct value."""
     codes, distinct = pd.factorize(column.to_numpy(), use_na_sentinel=False)
-    results = np.fromiter(map(function, distinct), dtype, len(distinct))
+    results: np.ndarray = np.fromiter(map(function, distinct), dtype, len(distinct))
     return pd.Series(results[codes], column.index, dtype, column.name)
 
 
@@ -34,6 +35,11 @@ def first_row(wrong: pd.Series) -> int | None:
 def fold(text: str) -> str:
     """Text without differences of case, spacing or character width."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def is_missing(cell: str) -> bool:
+    """Whether a cell of free text is empty, or holds what R, pandas or JavaScript write for nothing."""
+    return cell in {"", "NA", "NaN", "nan", "<NA>", "null", "NULL", "#N/A"}
 
 
 def number(cell: str, words: Mapping[str, float] | None = None) -> float | None:
@@ -71,6 +77,15 @@ def required(sheet: Sheet, column: pd.Series, what: str) -> pd.Series:
             "Fill it in, or delete the row if it is a total or a remark.",
         )
     return column
+
+
+def refuse_total(sheet: Sheet, names: pd.Series) -> None:
+    """Stop at a last row that sums the others, which would otherwise pass for one more entry."""
+    if fold(names.iloc[-1]).rstrip(":") in TOTALS:
+        raise sheet.error(
+            names.index[-1],
+            f"{quoted(names.iloc[-1])} looks like a row of totals. Delete it or, if it is not, move it up.",
+        )
 
 
 def yes_or_no(sheet: Sheet, column: pd.Series) -> pd.Series:
