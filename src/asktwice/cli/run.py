@@ -1,0 +1,99 @@
+"""`asktwice run`."""
+
+import argparse
+import inspect
+import json
+from typing import Any
+
+from asktwice.runs.asking import run
+from asktwice.runs.options import DEFAULTS, DTYPES, TEMPLATES
+
+_PARAMETERS = inspect.signature(run).parameters
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """The flags are the arguments of `run`, and take their defaults from it."""
+    parser.allow_abbrev = False
+    parser.epilog = "The same command resumes an interrupted run. A server's key comes from OPENAI_API_KEY."
+    parser.set_defaults(**{k: p.default for k, p in _PARAMETERS.items() if p.default is not p.empty})
+    parser.add_argument("model", help="a Hugging Face name or folder, or a model on the server at --base-url")
+    parser.add_argument("--out", required=True, metavar="DIR", help="the run's folder")
+    parser.add_argument("--name", help="the name to report it under (default: the model's short name)")
+
+    add = parser.add_argument_group("what to ask").add_argument
+    add("--tasks", help=f"comma-separated: {', '.join(DEFAULTS)}, features, all (default: %(default)s)")
+    add("--items", metavar="FILE", help="your own items, with columns item, prompt, answer")
+    add("--concepts", metavar="FILE", help="your own concepts, with columns concept and optionally category")
+    add("--prompt", dest="prompts", type=_prompt, action="append", metavar="NAME=TEXT",
+        help=f"replace a template: {', '.join(TEMPLATES)}")  # fmt: skip
+    add("--chat-length", type=int, metavar="N", help="comprehension questions in one chat (default: 1)")
+    add("--triplets", type=_triplets, metavar="N|people", help="a seeded sample, or the people's own")
+    add("--both-orders", action="store_true", help="ask each triplet with its options in both orders")
+    add("--features-from", metavar="gpt3|RUN", help="verify GPT-3's features, or another run's")
+    add("--top-features", type=int, metavar="N", help="verify only the N most listed features")
+
+    add = parser.add_argument_group("how to ask").add_argument
+    add("--temperature", type=_temperature, metavar="T|none", help="default: 0.7 or 0, by task")
+    add("--max-tokens", type=int, metavar="N", help="cap on each reply (default: 512 or 32, by task)")
+    add("--seed", type=int, help="of the order, the triplets and local sampling (default: %(default)s)")
+    add("--forced-choice", action="store_true", help="choose among the options by log-probability")
+
+    add = parser.add_argument_group("how much to spend").add_argument
+    add("--dry-run", action="store_true", help="show the number of requests and sample prompts, and stop")
+    add("--limit", type=int, metavar="N", help="only N items, triplets, pairs or concepts in each task")
+    add("--max-requests", type=int, metavar="N", help="stop once the folder holds N replies")
+
+    add = parser.add_argument_group("a local model").add_argument
+    add("--revision", help="a branch, tag or commit on the Hugging Face hub")
+    add("--dtype", choices=DTYPES, help="default: %(default)s")
+    add("--batch-size", type=int, metavar="N", help="default: %(default)s")
+
+    add = parser.add_argument_group("a server").add_argument
+    add("--base-url", metavar="URL", help="an OpenAI-compatible server, such as http://localhost:8000/v1")
+    add(
+        "--extra",
+        type=_extra,
+        metavar="JSON",
+        help='more request fields, such as {"reasoning_effort": "low"}',
+    )
+    add("--concurrency", type=int, metavar="N", help="requests at a time (default: %(default)s)")
+    add("--timeout", type=float, metavar="SECONDS", help="for each try (default: %(default)s)")
+    add("--retries", type=int, metavar="N", help="further tries of a request (default: %(default)s)")
+
+
+def execute(args: argparse.Namespace) -> None:
+    """Run the model."""
+    given = {name: getattr(args, name) for name in _PARAMETERS}
+    given["prompts"] = dict(args.prompts or ())
+    run(**given)
+
+
+def _temperature(text: str) -> float | str | None:
+    words: dict[str, str | None] = {"none": None, "default": "default"}
+    try:
+        return words[text.lower()] if text.lower() in words else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError("give a number, or none") from None
+
+
+def _triplets(text: str) -> int | str:
+    if text != "people" and not text.isdecimal():
+        raise argparse.ArgumentTypeError("give a number, or people")
+    return text if text == "people" else int(text)
+
+
+def _prompt(text: str) -> tuple[str, str]:
+    name, equals, template = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError("give NAME=TEXT, such as 'one-word={prompt} Say yes or no.'")
+    return name.strip(), template
+
+
+def _extra(text: str) -> dict[str, Any]:
+    try:
+        fields = json.loads(text)
+    except ValueError:
+        fields = None
+    if not isinstance(fields, dict):
+        raise argparse.ArgumentTypeError('give a JSON object, such as \'{"reasoning_effort": "low"}\'')
+    return fields

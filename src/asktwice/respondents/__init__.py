@@ -1,0 +1,1 @@
+"""Models that can be asked. They ask and never score."""

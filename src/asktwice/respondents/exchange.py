@@ -1,0 +1,51 @@
+"""What goes to a respondent, and what comes back."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from asktwice.errors import AskTwiceError
+
+STOP, LENGTH = "stop", "length"
+
+
+class RunStopped(AskTwiceError):
+    """Asking cannot usefully go on. Every reply received so far is kept."""
+
+
+class NoEmbeddings(RunStopped):
+    """The server has no vectors for this model."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """One prompt. `history` holds the earlier prompts and replies of its chat."""
+
+    prompt: str
+    max_tokens: int = 1
+    temperature: float | None = 0.0  # None sends a server no temperature.
+    seed: int = 0
+    history: tuple[tuple[str, str], ...] = ()
+    options: tuple[str, ...] = ()  # If given, weigh these by log-probability and generate nothing.
+    embed: bool = False
+
+    def messages(self) -> list[dict[str, str]]:
+        """The chat so far, in the form that chat templates and servers take."""
+        turns = [*(text for pair in self.history for text in pair), self.prompt]
+        return [{"role": ("user", "assistant")[i % 2], "content": text} for i, text in enumerate(turns)]
+
+
+@dataclass(frozen=True)
+class Reply:
+    """One reply as received. A failed request has only `error`."""
+
+    text: str | None = None
+    finish: str | None = None
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    logprobs: dict[str, float] | None = None
+    vector: list[float] | None = None
+    reasoning: str | None = None
+    refusal: str | None = None
+    served_by: str | None = None  # The model that a server says it used.
+    sent: dict[str, Any] | None = None  # The fields of a server request, other than the model and the text.
+    error: str | None = None

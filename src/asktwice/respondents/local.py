@@ -1,0 +1,176 @@
+"""A Hugging Face model on this machine, causal or encoder-decoder."""
+
+import hashlib
+import importlib.util
+import inspect
+from collections.abc import Generator, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from asktwice.respondents.exchange import LENGTH, STOP, Reply, Request, RunStopped
+from asktwice.sources import offline
+
+Tokens = tuple[int, ...]
+
+
+class LocalModel:
+    """Making one reads the model's configuration. The weights load when it is first asked."""
+
+    def __init__(
+        self, model: str, *, revision: str | None = None, dtype: str = "float32", batch_size: int = 32
+    ) -> None:
+        if not all(importlib.util.find_spec(package) for package in ("torch", "transformers")):
+            raise RunStopped(
+                f"Running {model} on this machine needs torch and transformers. Use `make run`, or install "
+                'them with `pip install ".[models]"`. For a model on a server, give --base-url.'
+            )
+        self.name, self.dtype, self.batch_size = model, dtype, batch_size
+        self._source = {"revision": revision, "local_files_only": offline(), "trust_remote_code": False}
+        self.config = self._load("AutoConfig")
+        if Path(model).is_dir():
+            self.revision = _folder_digest(Path(model))
+        else:
+            self.revision = self._source["revision"] = self.config._commit_hash
+
+    def _load(self, kind: str, **options: Any) -> Any:
+        import transformers
+
+        transformers.logging.disable_progress_bar()
+        try:
+            return getattr(transformers, kind).from_pretrained(self.name, **self._source, **options)
+        except (OSError, ValueError) as error:
+            cause = str(error).strip().splitlines()[0]
+            raise RunStopped(
+                f"Cannot load the model {self.name}: {cause} "
+                "Check the name or the folder. For a model on a server, give --base-url."
+            ) from None
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        """The model's tokenizer."""
+        return self._load("AutoTokenizer")
+
+    @cached_property
+    def model(self) -> Any:
+        """The network, on a GPU where there is one."""
+        import torch
+
+        kind = "AutoModelForSeq2SeqLM" if self.config.is_encoder_decoder else "AutoModelForCausalLM"
+        model = self._load(kind, dtype=getattr(torch, self.dtype))
+        if "past_key_values" not in inspect.signature(model.forward).parameters:
+            raise RunStopped(f"{self.name} keeps no attention cache. Serve it, and give --base-url.")
+        return model.to(torch.accelerator.current_accelerator(check_available=True) or "cpu").eval()
+
+    def ask(self, requests: Sequence[Request]) -> Generator[tuple[int, Reply], None, None]:
+        """Each request's position and its reply, as they finish. The requests are all of one kind."""
+        import torch
+
+        # As a decorator, inference mode is left whenever the generator hands over a reply.
+        yield from torch.inference_mode()(self._embed if requests[0].embed else self._answer)(requests)
+
+    def _answer(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
+        from asktwice.respondents.decoding import Batch, Prefix
+
+        prompts = [self._encode(request) for request in requests]
+        window = getattr(self.config.get_text_config(), "max_position_embeddings", None) or 10**9
+        order = []
+        for i in sorted(range(len(prompts)), key=lambda i: (len(prompts[i]), prompts[i])):
+            if len(prompts[i]) < window:
+                order.append(i)
+            else:
+                yield i, Reply(error=f"The prompt has {len(prompts[i])} tokens; the model takes {window}.")
+        prefix = Prefix(self.model, [prompts[i] for i in order])
+        for start in range(0, len(order), self.batch_size):
+            chosen = order[start : start + self.batch_size]
+            asked, lengths = [requests[i] for i in chosen], [len(prompts[i]) for i in chosen]
+            batch = Batch(self.model, [prompts[i] for i in chosen], prefix)
+            room = window if self.config.is_encoder_decoder else window - max(lengths)
+            replies = self._weigh(batch, asked) if asked[0].options else self._generate(batch, asked, room)
+            for row, fields in replies:
+                yield chosen[row], Reply(prompt_tokens=lengths[row], **fields)
+            del batch, replies  # Free one cache before the next is built.
+
+    def _encode(self, request: Request) -> Tokens:
+        messages = request.messages()
+        if self.tokenizer.chat_template:
+            text = self.tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
+            return tuple(self.tokenizer.encode(text, add_special_tokens=False))
+        return tuple(self.tokenizer.encode("\n".join(message["content"] for message in messages)))
+
+    def _generate(self, batch: Any, requests: Sequence[Request], room: int) -> Iterator[tuple[int, dict]]:
+        from asktwice.respondents.decoding import generate
+
+        stated = self.model.generation_config.eos_token_id
+        ends = {*(stated if isinstance(stated, list) else [stated]), self.tokenizer.eos_token_id}
+        for row, tokens in generate(batch, requests, ends, room):
+            finished = tokens[-1] in ends
+            text = self.tokenizer.decode(tokens[:-1] if finished else tokens, skip_special_tokens=True)
+            text = self._opening + text
+            yield (
+                row,
+                {"text": text, "finish": STOP if finished else LENGTH, "completion_tokens": len(tokens)},
+            )
+
+    @cached_property
+    def _opening(self) -> str:
+        """The tag with which some chat templates open the thinking. It belongs to the reply."""
+        prompt = self.tokenizer.decode(list(self._encode(Request("?"))))
+        return "<think>" if prompt.rstrip().endswith("<think>") else ""
+
+    def _weigh(self, batch: Any, requests: Sequence[Request]) -> Iterator[tuple[int, dict]]:
+        from asktwice.respondents.decoding import weigh
+
+        spellings = [
+            (row, option, tokens)
+            for row, request in enumerate(requests)
+            for option in request.options
+            for tokens in self._spellings(option)
+        ]
+        totals = weigh(batch, [(row, tokens) for row, _, tokens in spellings])
+        found: list[dict[str, float]] = [{} for _ in requests]
+        for (row, option, _), total in zip(spellings, totals, strict=True):
+            found[row][option] = float(np.logaddexp(found[row].get(option, -np.inf), total))
+        for row, logprobs in enumerate(found):
+            yield row, {"logprobs": {option: round(value, 4) for option, value in logprobs.items()}}
+
+    def _spellings(self, option: str) -> list[Tokens]:
+        """An option as given, in lower case and capitalised. In running text it follows a space."""
+        space = "" if self.tokenizer.chat_template or self.config.is_encoder_decoder else " "
+        texts = (option, option.lower(), option.capitalize())
+        return sorted(
+            {tuple(self.tokenizer.encode(space + text, add_special_tokens=False)) for text in texts}
+        )
+
+    def _embed(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
+        """The last hidden layer (of the encoder, where there is one), averaged over the text's tokens."""
+        from asktwice.respondents.decoding import padded
+
+        tokenizer, encoder = self.tokenizer, self.config.is_encoder_decoder
+        network = self.model.get_encoder() if encoder else self.model.base_model
+        # A causal model's first position is a large outlier whatever the word, so a start token takes it.
+        start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
+        for first in range(0, len(requests), self.batch_size):
+            texts = [request.prompt for request in requests[first : first + self.batch_size]]
+            rows = [tuple(tokenizer.encode(text, add_special_tokens=encoder)) for text in texts]
+            rows = rows if encoder else [(start, *row) for row in rows]
+            ids, mask = padded(rows, self.model.device, left=False)
+            states = network(input_ids=ids, attention_mask=mask).last_hidden_state.float()
+            for i, row in enumerate(rows):
+                words = [place for place, token in enumerate(row) if token not in tokenizer.all_special_ids]
+                mean = states[i, words or list(range(len(row)))].mean(dim=0).tolist()
+                yield first + i, Reply(vector=[float(f"{x:.5g}") for x in mean], prompt_tokens=len(row))
+
+
+def _folder_digest(folder: Path) -> str:
+    """A folder's stand-in for a revision: a hash of samples from all along its settings and weights."""
+    digest = hashlib.sha256()
+    for path in sorted(folder.iterdir()):
+        if path.suffix in {".json", ".jinja", ".safetensors", ".bin"} and path.is_file():
+            with path.open("rb") as file:
+                for offset in range(0, path.stat().st_size, 2**24):
+                    file.seek(offset)
+                    digest.update(file.read(2**17))
+    return f"files-{digest.hexdigest()[:16]}"

@@ -1,0 +1,1 @@
+"""Putting a model through the tasks, and reading what it said."""

@@ -1,0 +1,121 @@
+"""How a run was made, and what a reader of its results must be told."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from asktwice.runs import store
+from asktwice.runs.options import TEMPLATES
+from asktwice.runs.store import Manifest, Record
+
+_LONG_REPLY = 8  # Words. Sampling seldom gives a reply of this length three times.
+
+
+def respondent_name(manifest: Manifest) -> str:
+    """The name under which a run is reported. It differs between the modes, so they are never mixed."""
+    return manifest["name"] + (f" ({store.FORCED_CHOICE})" if manifest["mode"] == store.FORCED_CHOICE else "")
+
+
+def token_use(records: dict[str, Record]) -> str:
+    """The tokens that the stored replies used."""
+    replied = store.answered(records).values()
+    if not any("prompt_tokens" in record for record in replied):
+        return "not reported"
+    read, written = (sum(r.get(kind, 0) for r in replied) for kind in ("prompt_tokens", "completion_tokens"))
+    return f"{read:,} in prompts, {written:,} in replies"
+
+
+def properties(manifest: Manifest, records: dict[str, Record]) -> pd.DataFrame:
+    """The run's settings as rows of respondent, property and value."""
+    found: dict[str, Any] = {
+        "model": manifest["model"],
+        "revision": manifest.get("revision") or ", ".join(_served_by(records)) or "unknown",
+        "run on": "a server" if manifest["backend"] == "server" else f"transformers, {manifest['dtype']}",
+        "mode": manifest["mode"],
+        "seed": manifest["seed"],
+        "extra request fields": ", ".join(f"{k}={v}" for k, v in manifest.get("extra", {}).items()),
+        "tokens used": token_use(records),
+    }
+    for task, settings in manifest["tasks"].items():
+        if replied := store.answered(records, task):
+            found[task] = "; ".join([f"{len(replied):,} replies", *_task_settings(manifest, settings)])
+            for name, template in settings["templates"].items():
+                found[f"{name} prompt"] = template if template != TEMPLATES.get(name) else ""
+    rows = [(respondent_name(manifest), key, str(value)) for key, value in found.items() if value != ""]
+    return pd.DataFrame(rows, columns=["respondent", "property", "value"])
+
+
+def _task_settings(manifest: Manifest, settings: dict[str, Any]) -> Iterator[str]:
+    if "temperature" in settings:
+        temperature = settings["temperature"]
+        yield "no temperature sent" if temperature is None else f"temperature {temperature:g}"
+        if manifest["mode"] == store.GENERATED:
+            yield f"at most {settings['max_tokens']} tokens"
+    if length := settings.get("chat_length"):
+        yield "a fresh context each time" if length == 1 else f"chats of {length} questions"
+        yield "own items" if "prompt" in settings["items"][0] else "the paper's items"
+    if triplets := settings.get("triplets"):
+        yield "the people's triplets" if triplets == "people" else "a seeded sample"
+        yield "both orders" if settings["both_orders"] else "one order"
+    if "features_from" in settings:
+        top = f"the {settings['top_features']} most listed " if settings["top_features"] else ""
+        yield f"{top}features of {settings['features_from'] or 'its own lists'}"
+
+
+def _served_by(records: dict[str, Record]) -> list[str]:
+    return sorted({str(record["served_by"]) for record in records.values() if "served_by" in record})
+
+
+def notes(manifest: Manifest, records: dict[str, Record], corrected: int) -> Iterator[str]:
+    """Sentences that must stand beside the results."""
+    name, tasks, replied = respondent_name(manifest), manifest["tasks"], store.answered(records)
+    done = Counter(record["task"] for record in replied.values())
+    failed = Counter(record["task"] for record in records.values() if "error" in record)
+    for task in tasks:
+        planned = manifest["planned"].get(task)
+        if planned is None:
+            yield f"{name}: the run is unfinished, and {task} has not begun."
+        elif (unasked := planned - done[task] - failed[task]) > 0:
+            yield f"{name}: the run is unfinished: {unasked:,} of {planned:,} {task} requests were not asked."
+        if failed[task]:
+            yield f"{name}: {failed[task]:,} {task} requests failed. They are left out, not scored as wrong."
+    if manifest["mode"] == store.FORCED_CHOICE:
+        yield f"{name}: answers were chosen from the options by log-probability. The model wrote no replies."
+    if done["comprehension"] and tasks["comprehension"]["temperature"] == 0:
+        fresh = tasks["comprehension"]["chat_length"] == 1
+        yield f"{name} was asked at temperature 0, " + (
+            "so stability is 1 by construction wherever it said yes or no, and says nothing of the model."
+            if fresh
+            else "so stability would be 1 by construction, and shows only the effect of earlier questions."
+        )
+    if manifest["backend"] == "server" and manifest["mode"] == store.GENERATED:
+        yield from _ignored_temperature(name, manifest, replied)
+    if "seed" in manifest.get("extra", {}):
+        yield f"{name}: every request carried the same seed, which inflates stability."
+    if len(served := _served_by(records)) > 1:
+        yield f"{name}: the server answered with more than one model ({', '.join(served)})."
+    if done["verification"] and (lender := tasks["verification"]["features_from"]):
+        yield f"{name} verified features that {lender} listed. Only its own answers fill its matrix."
+    if corrected:
+        yield f"{name}: the user corrected the scoring of {corrected:,} of {len(replied):,} replies."
+
+
+def _ignored_temperature(name: str, manifest: Manifest, replied: dict[str, Record]) -> Iterator[str]:
+    repeats = defaultdict(list)
+    for record in replied.values():
+        task, trial = record["task"], record["trial"]
+        if task in ("comprehension", "listing") and manifest["tasks"][task]["temperature"] != 0:
+            prompt = (task, trial.get("item"), trial.get("setting"), trial.get("concept"))
+            repeats[prompt].append(f"{record.get('reasoning', '')} {record['text']}".strip())
+    groups = [texts for texts in repeats.values() if len(texts) > 1 and any(texts)]
+    long = [texts for texts in groups if len(max(texts, key=len).split()) >= _LONG_REPLY]
+    tested = long if len(long) >= 3 else groups
+    same = sum(len(set(texts)) == 1 for texts in tested)
+    if len(tested) >= 3 and same >= (0.9 if tested is long else 1) * len(tested):
+        yield (
+            f"{name}: the server seems to ignore the temperature, since {same} of {len(tested)} repeated "
+            "prompts got the same text every time. If so, stability is 1 by construction."
+            + ("" if tested is long else " The replies are short, so a very sure model would look the same.")
+        )

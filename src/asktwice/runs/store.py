@@ -1,0 +1,138 @@
+"""A run's folder: a versioned manifest and append-only replies. docs/run-format.md describes it."""
+
+import gzip
+import hashlib
+import json
+import os
+import time
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from asktwice.errors import InputError
+from asktwice.tables import write_atomically
+
+FORMAT = 1
+MANIFEST, REPLIES, PACKED_REPLIES = "manifest.json", "replies.jsonl", "replies.jsonl.gz"
+GENERATED, FORCED_CHOICE = "generated", "forced choice"
+
+Manifest = dict[str, Any]
+Record = dict[str, Any]
+
+
+def reply_id(task: str, trial: dict[str, Any]) -> str:
+    """The name of one request. It starts with a letter, so that no spreadsheet takes it for a number."""
+    return "r" + hashlib.sha256(json.dumps([task, trial], sort_keys=True).encode()).hexdigest()[:15]
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """A run's manifest, if this version of asktwice can read it."""
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{folder} is not a run: it has no {MANIFEST}. Give the --out of `asktwice run`.")
+    try:
+        manifest = json.loads(path.read_bytes())
+        if manifest["format"] > FORMAT:
+            raise InputError(
+                f"{path} has format {manifest['format']}, and this asktwice reads up to {FORMAT}. "
+                "Upgrade asktwice."
+            )
+        missing = {"name", "model", "backend", "mode", "seed", "tasks"} - manifest.keys()
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError):
+        missing = {"format"}
+    if missing:
+        raise InputError(f"{path} is damaged, or is not a run's manifest. Restore it from a copy.")
+    return manifest
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    """Replace the manifest in one step."""
+    write_atomically(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+
+
+def read_records(folder: Path) -> dict[str, Record]:
+    """By id and in the order stored: each request's reply, or its last failure if it has no reply."""
+    records: dict[str, Record] = {}
+    for path in (folder / PACKED_REPLIES, folder / REPLIES):
+        # What follows the last newline is nothing, or a line that a kill interrupted.
+        for number, line in enumerate(_content(path).split(b"\n")[:-1], start=1):
+            if not line.strip():
+                continue
+            try:
+                record = json.loads(line)
+                key = reply_id(record["task"], record["trial"])
+            except (ValueError, KeyError, TypeError):
+                raise InputError(
+                    f"{path}, line {number}: this is not a stored reply. Delete the line, and the same "
+                    "`asktwice run` command will ask that request again."
+                ) from None
+            if key not in records or "error" in records[key]:
+                records.pop(key, None)
+                records[key] = record
+    return records
+
+
+def _content(path: Path) -> bytes:
+    if not path.exists():
+        return b""
+    try:
+        return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError(f"{path} is damaged. Restore it from a copy.") from None
+
+
+def answered(records: dict[str, Record], task: str | None = None) -> dict[str, Record]:
+    """The records that hold a reply, of one task or of all."""
+    return {key: r for key, r in records.items() if "error" not in r and task in (None, r["task"])}
+
+
+@contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """Hold the folder's lock. The system frees it when the process ends, however it ends."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / ".lock")
+    try:
+        lock.acquire(timeout=0)
+    except filelock.Timeout:
+        raise InputError(
+            f"{folder} is being written by another asktwice process. Wait for it, or give another --out."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def appending(folder: Path) -> Iterator[Callable[[Record], None]]:
+    """A function that stores one record. Hold `sole_writer` first."""
+    whole = _content(folder / REPLIES).rfind(b"\n") + 1
+    with (folder / REPLIES).open("ab") as file:
+        file.truncate(whole)
+        synced = time.monotonic()
+
+        def append(record: Record) -> None:
+            nonlocal synced
+            file.write(_line(record))
+            file.flush()
+            if time.monotonic() - synced > 1:  # A kill loses nothing, and a power cut about a second.
+                os.fsync(file.fileno())
+                synced = time.monotonic()
+
+        yield append
+        os.fsync(file.fileno())
+
+
+def write_packed(folder: Path, records: Iterable[Record]) -> None:
+    """Store records in the compressed form. The same records always give the same bytes."""
+    write_atomically(folder / PACKED_REPLIES, gzip.compress(b"".join(map(_line, records)), mtime=0))
+
+
+def _line(record: Record) -> bytes:
+    return json.dumps(record, separators=(",", ":")).encode() + b"\n"
