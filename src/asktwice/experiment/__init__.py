@@ -1,0 +1,1 @@
+"""Browser experiments for people, and reading what they export."""
