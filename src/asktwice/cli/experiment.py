@@ -1,0 +1,42 @@
+"""`asktwice experiment`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from asktwice.experiment.building import write_experiment
+from asktwice.experiment.layout import TASKS
+
+_LINKS_SHOWN = 20
+_OPTIONS = {
+    "items": ("FILE", "your own comprehension items: columns item, prompt, answer"),
+    "concepts": ("FILE", "your own concepts: columns concept and, if wanted, category"),
+    "features_from": ("PATH", "what to verify: listing exports, a run, a table of features, or gpt3"),
+    "top_features": ("N", "verify only the N most listed features"),
+    "trials_per_person": ("N", "the most trials in a sitting, not counting attention checks"),
+    "wording": ("FILE", "a TOML file that replaces instructions, questions or labels"),
+    "results_url": ("URL", "where each finished sitting is posted, unless it runs on JATOS"),
+    "completion_url": ("URL", "the link on the last page, such as Prolific's"),
+    "site_url": ("URL", "where the folder will be served, or the JATOS study link, for the printed links"),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("task", metavar="TASK", help=f"one of {', '.join(TASKS)}")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write")
+    for name, (kind, purpose) in _OPTIONS.items():
+        parser.add_argument(
+            f"--{name.replace('_', '-')}", type=int if kind == "N" else str, metavar=kind, help=purpose
+        )
+
+
+def execute(args: argparse.Namespace) -> None:
+    made = write_experiment(args.task, args.out, **{name: getattr(args, name) for name in _OPTIONS})
+    print(f"Wrote the {args.task} experiment to {made.folder}.")
+    print(f"Expected duration: about {max(1, round(made.minutes))} min for {made.trials} trials.")
+    print("One link per cell:", *made.links[:_LINKS_SHOWN], sep="\n  ")
+    if len(made.links) > _LINKS_SHOWN:
+        print(f"  and {len(made.links) - _LINKS_SHOWN:,} more in {made.folder / 'links.csv'}")
+    sys.stdout.flush()
+    for warning in made.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)

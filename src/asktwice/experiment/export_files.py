@@ -1,0 +1,98 @@
+"""Finding the tables in a download, a posted body, a JATOS archive, or a folder of any of those."""
+
+import re
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from asktwice.errors import InputError
+from asktwice.experiment.layout import COLUMNS
+from asktwice.spreadsheet import grid
+from asktwice.spreadsheet.reading import read_sheets
+from asktwice.spreadsheet.sheet import Sheet, header_key
+
+# The version column, or a sitting's id, so that an export that lost its header is refused and not skipped.
+_SIGN = re.compile(rb"asktwice[ _.-]?format|\bs\d{8}T\d{6}Z-[0-9a-f]{8}\b", re.IGNORECASE)
+_SNIFFED_BYTES = 65_536
+_NEVER = {".js", ".html", ".ipynb", ".py", ".r", ".rmd", ".md", ".log"}
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+
+
+def files_under(path: Path) -> list[Path]:
+    """A file itself, or the files in a folder and its subfolders, without hidden and lock files."""
+    if not path.is_dir():
+        return [path] if path.is_file() else []
+    return sorted(one for one in path.rglob("*") if one.is_file() and _visible(one.relative_to(path)))
+
+
+def holds_exports(file: Path) -> bool:
+    """Whether a file looks like an export, or like an archive with one inside."""
+    if file.suffix.lower() in _NEVER:
+        return False
+    with file.open("rb") as opened:
+        start = opened.read(_SNIFFED_BYTES)
+    if not start.startswith(b"PK\x03\x04"):
+        return _signed(start)
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return any(True for _ in _signed_members(archive))
+    except _DAMAGE:
+        return b"comp-result_" in start
+
+
+def sheets_of(file: Path) -> list[Sheet]:
+    """The tables of a file for which `holds_exports` is true."""
+    with file.open("rb") as opened:
+        packed = opened.read(4) == b"PK\x03\x04"
+    try:
+        if packed:
+            with zipfile.ZipFile(file) as archive:
+                if "mimetype" in archive.namelist():
+                    raise InputError(f"{file}: OpenDocument files are not read. Save it as CSV or xlsx.")
+                if "[Content_Types].xml" not in archive.namelist():
+                    return list(_unpacked(file, archive))
+    except _DAMAGE:
+        raise InputError(f"{file}: the archive is damaged or has a password. Export it again.") from None
+    return _tables(file)
+
+
+def _tables(file: Path) -> list[Sheet]:
+    sheets = read_sheets(file, COLUMNS)
+    ours = [sheet for sheet in sheets if "sitting" in map(header_key, sheet.table.columns)]
+    return ours or sheets[:1]
+
+
+def _unpacked(file: Path, archive: zipfile.ZipFile) -> Iterator[Sheet]:
+    members = list(_signed_members(archive))
+    if sum(member.file_size for member in members) > grid.MAX_BYTES:
+        raise grid.too_large(str(file), "bytes once unpacked", grid.MAX_BYTES)
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(scratch, "export")
+        for member in members:
+            place = f"{file}, {member.filename}"
+            copy.write_bytes(archive.read(member))
+            try:
+                yield from (replace(sheet, place=place) for sheet in _tables(copy))
+            except InputError as error:
+                raise InputError(str(error).replace(str(copy), place)) from None
+
+
+def _signed_members(archive: zipfile.ZipFile) -> Iterator[zipfile.ZipInfo]:
+    for member in archive.infolist():
+        name = Path(member.filename)
+        if not member.is_dir() and _visible(name) and name.suffix.lower() not in _NEVER:
+            with archive.open(member) as opened:
+                if _signed(opened.read(_SNIFFED_BYTES)):
+                    yield member
+
+
+def _signed(start: bytes) -> bool:
+    start = start.replace(b"\0", b"")  # UTF-16.
+    return bool(_SIGN.search(start)) and not re.search(rb"pseudonym\W", start[:200])  # Not our own pay list.
+
+
+def _visible(relative: Path) -> bool:
+    return not any(part.startswith((".", "~$", "__MACOSX")) for part in relative.parts)

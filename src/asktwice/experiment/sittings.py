@@ -1,0 +1,125 @@
+"""Exported rows gathered into sittings, with copies merged, and which of them count."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from asktwice.comprehension.typed import code_typed
+from asktwice.errors import InputError
+from asktwice.experiment import layout
+from asktwice.experiment.export_files import files_under, holds_exports, sheets_of
+from asktwice.experiment.rows import Row, rows_of
+from asktwice.inputs.pseudonyms import pseudonym
+from asktwice.spreadsheet.values import fold, number
+
+_PLAIN_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".json", ".zip", ".js", ".css", ".html"}
+_NO_VERDICT = re.compile(
+    r"\W*(no (idea|clue|way (to|of)|information|answer)|(yes|no)\s*(and|or|/)\s*(yes|no))\b", re.IGNORECASE
+)
+
+
+@dataclass
+class Sitting:
+    """One person's pass through one experiment. `head` is any of its rows, for what they all share."""
+
+    head: Row
+    rows: dict[int, Row] = field(default_factory=dict)
+    excluded: str = ""  # The reason, if it is.
+
+    @property
+    def task(self) -> str:
+        return self.head["task"]
+
+    @property
+    def name(self) -> str:
+        """The pseudonym. Someone whose link had no id is known by the sitting."""
+        return pseudonym(self.head["participant"] or self.head["sitting"])
+
+    @property
+    def answered(self) -> list[Row]:
+        return [self.rows[trial] for trial in sorted(self.rows) if trial]
+
+    @property
+    def minutes(self) -> float:
+        """The time spent on trials."""
+        return sum(row["rt"] for row in self.answered if not math.isnan(row["rt"])) / 60_000
+
+
+def code_reply(reply: str) -> str:
+    """A word is coded as the paper's people are. A sentence counts only if it opens with yes or no."""
+    words = re.findall(r"[^\W_]+(?:['’]\w+)?", reply.casefold())
+    if len(words) <= 1:
+        coded = code_typed(reply)
+        return code_typed(words[0]) if coded == "other" and words else coded
+    return "other" if _NO_VERDICT.match(reply) else code_typed(words[0], "exact")
+
+
+def read_sittings(path: Path) -> tuple[list[Sitting], list[str]]:
+    """Every sitting under `path` in the order begun, and notes that name no person and no file."""
+    if not path.exists():
+        raise InputError(f"{path}: there is no such file or folder. Check the path.")
+    sittings: dict[str, Sitting] = {}
+    others: Counter[str] = Counter()
+    copies, recoded = 0, False
+    for file in files_under(path):
+        if not holds_exports(file):
+            others[file.suffix.lower() if file.suffix.lower() in _PLAIN_SUFFIXES else "other"] += 1
+            continue
+        for sheet in sheets_of(file):
+            recoded = recoded or any("Windows-1252" in note for note in sheet.notes)
+            for row in rows_of(sheet):
+                copies += _add(sittings.setdefault(row["sitting"], Sitting(row)), row)
+    if not sittings:
+        raise InputError(
+            f"{path}: it holds no export of an asktwice experiment. Give the participants' files."
+        )
+    ordered = [sittings[key] for key in sorted(sittings)]
+    _exclude(ordered)
+    kinds = ", ".join(f"{count} {suffix}" for suffix, count in sorted(others.items()))
+    notes = [
+        f"Answers that were uploaded more than once were counted once ({copies:,} copies)." if copies else "",
+        f"Files beside the exports that are not exports were not read ({kinds})." if others else "",
+        "Some exports are not UTF-8 and were read as Windows-1252." if recoded else "",
+    ]
+    return ordered, [note for note in notes if note]
+
+
+def _add(sitting: Sitting, row: Row) -> bool:
+    """Add a row, and say whether it was a copy of an answer."""
+    first = sitting.rows.setdefault(row["trial"], row)
+    own = ["kind", *layout.STIMULUS_COLUMNS[row["task"]], "reply"]
+    for earlier, columns in ((sitting.head, layout.SITTING_COLUMNS), (first, own)):
+        for column in columns:
+            if not _same(earlier[column], row[column]):
+                raise InputError(
+                    f"{row['place']}: `{column}` differs from {earlier['place']}, which is the same "
+                    f"{'trial of the same ' if columns is own else ''}sitting. Keep the right one."
+                )
+    return first is not row and row["trial"] > 0
+
+
+def _same(first: object, second: object) -> bool:
+    """Equal, but for what a spreadsheet does to case and numbers."""
+    if first == second or fold(str(first)) == fold(str(second)):
+        return True
+    value = number(str(first))
+    return value is not None and value == number(str(second))
+
+
+def _exclude(sittings: list[Sitting]) -> None:
+    finished: set[tuple[str, ...]] = set()
+    for sitting in sittings:
+        head, rows = sitting.head, sitting.answered
+        checks = [code_reply(row["reply"]) == row["answer"] for row in rows if row["kind"] == layout.CHECK]
+        # One rater may work through several lists, but Study 1 compares different people.
+        turn = (sitting.name, head["study"], "" if sitting.task == layout.COMPREHENSION else head["list"])
+        if len(rows) < head["trials"]:
+            sitting.excluded = f"unfinished: {len(rows)} of {head['trials']} trials"
+            continue
+        if not all(checks):
+            sitting.excluded = f"failed {checks.count(False)} of {len(checks)} attention checks"
+        elif turn in finished:
+            sitting.excluded = "took part again: only the first finished sitting counts"
+        finished.add(turn)

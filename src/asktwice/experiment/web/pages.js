@@ -1,0 +1,69 @@
+// The pages before and after the trials. All wording and materials are escaped: only consent.html is HTML.
+"use strict";
+
+const PAGE = document.getElementById("page");
+
+const escaped = (text) => String(text).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
+
+// A piece of wording with its {placeholders} filled, as HTML.
+function say(name, values = {}) {
+  return escaped(STUDY.wording[name].replace(/\{(\w+)\}/g, (whole, key) => values[key] ?? whole));
+}
+
+function paragraphs(name, values) {
+  return say(name, values).split(/\n\s*\n/).map((text) => `<p>${text}</p>`).join("");
+}
+
+const heading = (name) => `<h1 tabindex="-1">${say(name)}</h1>`;
+
+function clearPage() {
+  PAGE.replaceChildren();
+  PAGE.className = "";
+  PAGE.removeAttribute("tabindex");
+  window.scrollTo(0, 0);
+}
+
+// Shows a page with buttons, which are named by their wording. Resolves to the name of the one pressed.
+function showPage(screen, html, buttons = [], link = "") {
+  clearPage();
+  const actions = [
+    link && `<a class="jspsych-btn" data-action="complete" href="${escaped(link)}">${say("complete")}</a>`,
+    ...buttons.map((name) => `<button class="jspsych-btn" data-action="${name}">${say(name)}</button>`),
+  ];
+  PAGE.innerHTML = `<div class="page" data-screen="${screen}">${html}
+    <div class="actions">${actions.join("")}</div></div>`;
+  // Consent must be deliberate, so Enter alone does not give it.
+  const first = PAGE.querySelector(screen === "instructions" ? ".actions > *" : "h1[tabindex]");
+  first?.focus({ preventScroll: true });
+  return new Promise((resolve) => {
+    for (const button of PAGE.querySelectorAll(".actions button")) {
+      button.addEventListener("click", () => resolve(button.dataset.action));
+    }
+  });
+}
+
+async function askConsent() {
+  // A page opened from disk may not fetch its neighbours, but it may frame them.
+  let html = `<iframe src="consent.html" title="${say("title")}"></iframe>`;
+  if (location.protocol !== "file:") {
+    const response = await fetch("consent.html", { cache: "no-cache" });
+    if (!response.ok) throw new Error(`consent.html: ${response.status}`);
+    html = await response.text();
+  }
+  return (await showPage("consent", html, ["agree", "decline"])) === "agree";
+}
+
+function showInstructions(sitting, returning) {
+  const { trials, answered, setting } = sitting.state;
+  const minutes = Math.max(1, Math.round(((trials.length - answered) * STUDY.seconds_per_trial) / 60));
+  const values = { trials: trials.length, answered, minutes };
+  const html = [
+    heading("title"),
+    returning ? paragraphs("welcome_back", values) : "",
+    paragraphs(`${STUDY.task}_instructions`, values),
+    setting === "one-word" ? paragraphs("one_word_instructions", values) : "",
+    paragraphs("pace", values),
+  ];
+  const buttons = returning ? ["resume", ...(sitting.link.participant ? [] : ["new_person"])] : ["start"];
+  return showPage("instructions", html.join(""), buttons);
+}

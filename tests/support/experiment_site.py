@@ -1,0 +1,70 @@
+"""A loopback web server for experiments, which also takes posted results and can stand in for JATOS."""
+
+import json
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+# The part of jatos.js that an experiment uses, written from JATOS's reference.
+_JATOS = """
+const call = (path, body) =>
+  fetch(path, { method: "POST", body }).then((r) => r.ok || Promise.reject(r.status));
+window.jatos = {
+  onLoad(start) { setTimeout(() => { jatos.urlQueryParameters = PARAMETERS; start(); }, 20); },
+  submitResultData: (text) => call("/results", text),
+  endStudyAjax: () => call("/end", "stayed"),
+  endStudy: () => call("/end", "redirected"),
+};
+"""
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        site = self.server.site
+        if self.path.endswith("/jatos.js") and site.jatos is not None:
+            self._answer(200, _JATOS.replace("PARAMETERS", json.dumps(site.jatos)))
+        else:
+            super().do_GET()
+
+    def do_POST(self):
+        site = self.server.site
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        if site.failing:
+            return self._answer(503)
+        (site.ended if self.path == "/end" else site.posted).append(body)
+        site.arrived.set()
+        return self._answer(200)
+
+    def _answer(self, status, text=""):
+        self.send_response(status)
+        self.send_header("Content-Type", "text/javascript")
+        self.send_header("Access-Control-Allow-Origin", "*")
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+class Site:
+    """Serves `folder`. Set `failing` to refuse uploads, and `jatos` to a link's parameters to be JATOS."""
+
+    def __init__(self, folder):
+        self.failing, self.jatos, self.posted, self.ended = False, None, [], []
+        self.arrived = threading.Event()
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=folder))
+        self._server.site = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}/"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def wait_until(self, condition):
+        while not condition():
+            assert self.arrived.wait(60), "Nothing more reached the server."
+            self.arrived.clear()
