@@ -29,6 +29,7 @@ YOURS = "Your participants"
             {"columns": {"group": "group"}},
             (pseudonym("7"), "people", f"{YOURS} (kids)"),
         ),
+        ("comment", "none", {"agent": "people"}, (pseudonym("t5"), "people", YOURS)),
         ("comment", "none", {}, ("t5", "model", "t5")),
     ],
 )

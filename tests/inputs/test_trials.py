@@ -134,6 +134,7 @@ def test_who_fails_an_attention_check_is_listed(read):
         ("model,item,acc\nm,a,1\nm,b,#REF!\n", "row 3: '#REF!' under 'acc' is not 0 or 1"),
         ("model,item,acc\nm,a,1\nTotal,,1\n", "row 3: the item .* is empty"),
         ("model,item,acc\nm,a,1\n,b,1\n", "row 3: the respondent .* is empty"),
+        ("subject,item,acc\n1.23457E+11,a,1\n", "row 2: the respondent is 1.23457E.11, .* rounded"),
         ("model,item,acc\nm,a,\n", "every reply or accuracy is empty"),
         ("model,item,rep,acc\nm,a,1.5,1\n", "row 2: the repetition is '1.5'"),
         ("model,item,acc\ngpt-4,a,1\ngpt4,b,1\n", "row 3: the respondent 'gpt4' is spelt 'gpt-4' in row 2"),

@@ -46,7 +46,7 @@ USUAL_NAMES: dict[str, tuple[str, ...]] = {
     "concept": ("concept", "concepts", "word", "name", "item", "object", "label"),
     "category": ("category", "domain"),
     "feature": ("feature", "property"),
-    "value": ("value", "has_feature", "count", "frequency"),
+    "value": ("value", "has_feature", "yes/no", "verified", "count", "frequency"),
 }  # fmt: skip
 ALL_NAMES = tuple(name for names in USUAL_NAMES.values() for name in names)
 
@@ -80,6 +80,7 @@ class Columns:
     mapping: Mapping[str, str]
     notes: list[str] = field(default_factory=list)
     used: dict[str, str] = field(default_factory=dict)  # role -> column, for each role taken
+    is_matrix: bool = False
 
     def find(self, role: str) -> pd.Series | None:
         """The column that plays a role: the mapped one if this sheet has it, else one of a usual name."""

@@ -74,7 +74,7 @@ def _reader(source: Columns, path: Path, scale: Scale | None) -> _Reader | None:
     reader = None if matrix and matrix.is_certain else _reader_of_rows(source, scale)
     if reader or not matrix:
         return reader
-    source.mapping = matrix.roles
+    source.mapping, source.is_matrix = matrix.roles, True
     return partial(read_matrix, matrix=matrix, path=path, scale=scale)
 
 

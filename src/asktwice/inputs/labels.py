@@ -14,7 +14,7 @@ from asktwice.spreadsheet.values import fold, required
 
 _JOINERS = re.compile(r"(?<!\d)[\s_.\-]+|[\s_.\-]+(?!\d)")  # Between digits they matter: 1.11 is not 11.1.
 _WHOLE_NUMBER = re.compile(r"^(\d+)[.,]0+$")
-_ERROR_CELL = re.compile(r"#(ref!|n/a|value!|name\?|div/0!|num!|null!)")
+_LOST = re.compile(r"#(REF!|N/A|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)|NA|NaN|<NA>|\d([.,]\d+)?E\+\d\d")
 _MOST_RARE_NAMES = 50
 
 
@@ -70,8 +70,11 @@ def _unify(
 def _refuse_near_twins(source: Columns, names: pd.DataFrame, what: str) -> None:
     seen: dict[str, tuple[str, int]] = {}
     for key, name, row in zip(names.index, names["written"], names["row"], strict=True):
-        if _ERROR_CELL.fullmatch(key):
-            raise source.sheet.error(row, f"the {what} is the spreadsheet error {name}. Correct it.")
+        if _LOST.fullmatch(name):
+            raise source.sheet.error(
+                row,
+                f"the {what} is {name}, which programs write for a lost or rounded value. Write its name.",
+            )
         twin, twin_row = seen.setdefault(_JOINERS.sub("", key), (name, row))
         if twin != name:
             raise source.sheet.error(

@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from asktwice.concepts.design import paper_concept
 from asktwice.errors import InputError
 from asktwice.inputs.columns import Columns
 from asktwice.inputs.labels import concept_key, concept_names, labels
 from asktwice.inputs.matrix_layout import MARKS, Matrix
 from asktwice.inputs.ratings import Scale, read_rating_matrix
 from asktwice.responses import FEATURES, VECTORS, Judgements, Responses
-from asktwice.spreadsheet.sheet import listing, quoted
+from asktwice.spreadsheet.sheet import header_key, listing, quoted
 from asktwice.spreadsheet.values import TOTALS, first_row, fold, number, numbers, refuse_total
 
 _DIMENSION = re.compile(
@@ -75,16 +76,28 @@ def read_feature_rows(source: Columns, who: pd.DataFrame) -> Responses:
         rows["value"] = _checked_features(source, cells, numbers(source.sheet, cells, "a number", MARKS))[
             :, 0
         ]
-    else:
-        source.note(
-            "each row was read as saying that its concept has its feature. If not, pass --column value=NAME."
-        )
+    elif source.mapping.get("value") != "":
+        _refuse_unnamed_verdict(source)
     judgements = []
     for (group, agent), part in rows.groupby(["group", "agent"], sort=False):
         cells_at = part.groupby(["concept", "feature"], sort=False)["value"]
         table = (cells_at.sum() if column is None else cells_at.mean()).unstack(fill_value=0)
         judgements.append(Judgements(str(group), str(agent), FEATURES, table.rename_axis(columns=None)))
     return Responses(judgements=tuple(judgements), categories=_categories(source, concepts))
+
+
+def _refuse_unnamed_verdict(source: Columns) -> None:
+    """Without a value every row says "has it", which is wrong if some other column says yes or no."""
+    for name, column in source.sheet.table.items():
+        if name not in source.used.values() and {number(cell, MARKS) for cell in column.unique() if cell} == {
+            0,
+            1,
+        }:
+            raise InputError(
+                f"{source.sheet.place}: {quoted(str(name))} may say whether each concept has the "
+                f"feature. If so, "
+                f"pass --column value={name}. If every row is a feature that it has, pass --column value="
+            )
 
 
 def _check_header(source: Columns, matrix: Matrix) -> None:
@@ -94,6 +107,11 @@ def _check_header(source: Columns, matrix: Matrix) -> None:
         raise sheet.error(
             sheet.header_row, "this row holds numbers where the header should be. Add a row of column names."
         )
+    of_paper = [sum(paper_concept(name) is not None for name in side) for side in (names, matrix.concepts)]
+    if header_key(str(matrix.concepts.name)) in {"feature", "features"} or of_paper[0] >= of_paper[1] + 10:
+        raise sheet.error(
+            sheet.header_row, "the concepts seem to be across the top. Transpose it, so that each has a row."
+        )
     if "" in names:
         raise sheet.error(sheet.header_row, "a column of numbers has no name. Name it, or delete it.")
     if fold(names[-1]) in TOTALS - {"mean", "average"}:  # Those two are also features.
@@ -102,8 +120,7 @@ def _check_header(source: Columns, matrix: Matrix) -> None:
 
 def _refuse_unclear_commas(source: Columns, cells: pd.DataFrame) -> None:
     """1,234 is a decimal if some other comma can only be one, and otherwise may be a thousand."""
-    distinct = pd.unique(cells.to_numpy().ravel())
-    commas = [cell for cell in distinct if "," in cell]
+    commas = [cell for cell in cells.to_numpy().flat if "," in cell]
     if commas and all(map(_THOUSANDS.fullmatch, commas)):
         raise source.sheet.error(
             cells.index[(cells == commas[0]).any(axis=1)][0],

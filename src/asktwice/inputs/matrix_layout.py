@@ -1,5 +1,6 @@
 """Recognising a table with a row for each concept, and finding its parts."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from asktwice.spreadsheet.values import TRUTH, number
 MARKS = TRUTH | {"x": 1.0, "✓": 1.0}  # What a cell may hold in place of a number.
 
 _ROLES = ("concept", "category", "respondent", "participant", "model", "agent")
+_NUMBER_LIKE = re.compile(r"[\W_]*\d[\d\W_]*|#\S+[!?]")
 _SAMPLE_ROWS = 50
 
 
@@ -36,7 +38,7 @@ def as_matrix(source: Columns) -> Matrix | None:
     table = source.sheet.table
     names = np.array(table.columns, dtype=object)
     sample = table.iloc[np.unique(np.linspace(0, len(table) - 1, _SAMPLE_ROWS).astype(int))].to_numpy()
-    words = np.vectorize(lambda cell: number(cell, MARKS) is None, otypes=[bool])(sample).sum(axis=0)
+    words = np.vectorize(_is_word, otypes=[bool])(sample).sum(axis=0)
     is_text = words > (sample != "").sum(axis=0) / 2
     found = _roles(source, is_text)
     roles = {role: "" if column is None else str(column.name) for role, column in found.items()}
@@ -56,6 +58,11 @@ def as_matrix(source: Columns) -> Matrix | None:
     if values.sum() < 2:
         return None
     return Matrix(concepts, table.loc[:, values], roles, list(names[~taken & ~values]))
+
+
+def _is_word(cell: str) -> bool:
+    """A miswritten number such as 1,234.5 is not one, so its column is refused and not passed over."""
+    return number(cell, MARKS) is None and not _NUMBER_LIKE.fullmatch(cell)
 
 
 def _roles(source: Columns, is_text: np.ndarray) -> dict[str, pd.Series | None]:

@@ -49,7 +49,7 @@ def identify(source: Columns, path: Path, default: str | None) -> pd.DataFrame:
         )
     groups = names.copy()
     if people.any():
-        pooled = named or _agent_word(names.iloc[0]) == PEOPLE
+        pooled = named or not source.is_matrix or _agent_word(names.iloc[0]) == PEOPLE
         groups[people] = _groups(source, people, PARTICIPANTS if pooled else names.iloc[0])
         names = names.mask(people, each(names[people], pseudonym))
     return pd.DataFrame({"respondent": names, "agent": agents, "group": groups}, dtype=object)

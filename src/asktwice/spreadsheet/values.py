@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ TRUTH = {
     **dict.fromkeys(("false", "f", "no", "n", "falsch", "faux", "falso"), 0.0),
 }
 
+_NOT_IN_NUMBERS = re.compile(r"[^0-9.eE+-]")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
 
 
@@ -56,7 +58,13 @@ def numbers(
     sheet: Sheet, cells: pd.DataFrame, wanted: str, words: Mapping[str, float] | None = None
 ) -> np.ndarray:
     """A block of cells as floats, NaN where blank. `wanted` says what a cell should be, for the error."""
-    codes, distinct = pd.factorize(cells.to_numpy().ravel())
+    texts = cells.to_numpy().ravel()
+    if not _NOT_IN_NUMBERS.search("".join(texts)):  # Vectors have millions of distinct cells, all plain.
+        with suppress(ValueError):
+            values = texts.astype(float).reshape(cells.shape)
+            if np.isfinite(values).all():
+                return values
+    codes, distinct = pd.factorize(texts)
     parsed = [number(cell, words) for cell in distinct]
     if None in parsed:
         bad = parsed.index(None)
