@@ -54,6 +54,11 @@ def test_models_replies_are_read_and_peoples_are_coded_as_typed(read):
     assert set(trials["fingerprint"]) == {fingerprint(SEEN, "yes")}
 
 
+def test_a_persons_sentence_is_not_coded_by_its_first_letter(read):
+    trials = read('subject,item,key,reply\n1,a,no,"No, she did not"\n1,b,yes,You cannot tell\n').trials
+    assert list(trials["response"]) == ["no", "other"]
+
+
 def test_replies_and_keys_saved_as_truth_values(read):
     trials = read("participant,item,key,response\n1,a,TRUE,1\n1,b,FALSE,0\n1,c,FALSE,1\n").trials
     assert list(trials["accuracy"]) == [1, 1, 0]

@@ -14,7 +14,7 @@ from asktwice.spreadsheet.values import fold, required
 
 _JOINERS = re.compile(r"(?<!\d)[\s_.\-]+|[\s_.\-]+(?!\d)")  # Between digits they matter: 1.11 is not 11.1.
 _WHOLE_NUMBER = re.compile(r"^(\d+)[.,]0+$")
-_LOST = re.compile(r"#(REF!|N/A|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)|NA|NaN|<NA>|\d([.,]\d+)?E\+\d\d")
+_LOST = re.compile(r"#(REF!|N/A|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)|NA|NaN|<NA>|\d([.,]\d+)?E\+(1[1-9]|[2-9]\d)")
 _MOST_RARE_NAMES = 50
 
 

@@ -108,10 +108,14 @@ def _from_replies(trials: pd.DataFrame) -> pd.DataFrame:
 def _score(agent: str, reply: str, answer: str, setting: str, prompt: str) -> tuple[str, float, float]:
     if not reply:
         return "empty", np.nan, np.nan
-    if agent == PEOPLE:
+    if agent != PEOPLE:
+        return score_reply(reply, answer, setting=setting, prompt=prompt)
+    if len(reply.split()) == 1:
         response = code_typed(reply)
-        return response, float(response == answer), float(response == answer)
-    return score_reply(reply, answer, setting=setting, prompt=prompt)
+    else:  # The rule for typed words would take "You cannot tell" for yes.
+        response = score_reply(reply, answer, setting=setting, prompt=prompt).response
+        response = response if response in {"yes", "no"} else "other"
+    return response, float(response == answer), float(response == answer)
 
 
 def _use_ready_accuracy(source: Columns, table: pd.DataFrame, accuracy: pd.Series, people: pd.Series) -> None:

@@ -5,7 +5,7 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +38,8 @@ def read_workbook(path: Path) -> list[grid.Grid]:
             grids, room = [], grid.MAX_CELLS
             for sheet in shown:
                 place = f"{path}, sheet {sheet.title!r}" if len(shown) > 1 else str(path)
-                cells, _ = grid.pack(_rows(sheet, typed[sheet.title] if typed else None), place)
+                rows = _values(sheet, typed[sheet.title] if typed else None)
+                cells, _ = grid.pack(_texts(rows, place), place)
                 if (room := room - cells.size) < 0:
                     raise grid.too_large(str(path), "cells", grid.MAX_CELLS)
                 grids.append(grid.Grid(place, cells, name=sheet.title, notes=notes))
@@ -70,25 +71,28 @@ def _inspect(path: Path) -> bool:
         return found
 
 
-def _rows(sheet: Any, typed: Any | None) -> Iterator[list[str]]:
+def _values(sheet: Any, typed: Any | None) -> Iterator[Sequence[object]]:
     sheet.reset_dimensions()  # Some programs declare a smaller range than they write.
     if typed is None:
-        for values in sheet.iter_rows(values_only=True):
-            yield _texts(values)
+        yield from sheet.iter_rows(values_only=True)
         return
     typed.reset_dimensions()
     for cells, formulas in zip(sheet.iter_rows(), typed.iter_rows(values_only=True), strict=True):
-        yield _texts(
+        yield [
             formula if cell.value is None and cell.data_type == "n" else cell.value
             for cell, formula in zip(cells, formulas, strict=True)
-        )
+        ]
 
 
-def _texts(values: Any) -> list[str]:
-    row = [value if isinstance(value, str) else _text(value) for value in values]
-    while row and not row[-1]:  # Formatting often runs far past the data.
-        row.pop()
-    return row
+def _texts(rows: Iterator[Sequence[object]], place: str) -> Iterator[list[str]]:
+    visited = 0
+    for values in rows:
+        if (visited := visited + len(values)) > grid.MAX_CELLS:
+            raise grid.too_large(place, "cells", grid.MAX_CELLS)
+        end = len(values)
+        while end and values[end - 1] is None:  # Formatting often runs far past the data.
+            end -= 1
+        yield [value if isinstance(value, str) else _text(value) for value in values[:end]]
 
 
 def _text(value: object) -> str:
