@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from asktwice.comprehension.scoring import score_reply
-from asktwice.comprehension.typed import code_typed
+from asktwice.comprehension.sentences import code_reply
 from asktwice.errors import InputError
 from asktwice.inputs.columns import Columns
 from asktwice.responses import MISSING, PEOPLE
@@ -110,11 +110,7 @@ def _score(agent: str, reply: str, answer: str, setting: str, prompt: str) -> tu
         return "empty", np.nan, np.nan
     if agent != PEOPLE:
         return score_reply(reply, answer, setting=setting, prompt=prompt)
-    if len(reply.split()) == 1:
-        response = code_typed(reply)
-    else:  # The rule for typed words would take "You cannot tell" for yes.
-        response = score_reply(reply, answer, setting=setting, prompt=prompt).response
-        response = response if response in {"yes", "no"} else "other"
+    response = code_reply(reply)
     return response, float(response == answer), float(response == answer)
 
 
