@@ -9,7 +9,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 NPM = runpy.run_path(str(Path(__file__).parent / "src/asktwice/experiment/npm.py"))
-DATA = ("sources.tsv", "fresh_items.csv", "runs/**/*")
+DATA = {"data/raw": ("sources.tsv", "fresh_items.csv", "runs/**/*"), "data/processed": ("simulations/*.csv",)}
 
 
 class BundleHook(BuildHookInterface):
@@ -22,13 +22,15 @@ class BundleHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable":
             return
-        raw = Path(self.root, "data/raw")
-        for path in (path for pattern in DATA for path in sorted(raw.glob(pattern))):
-            if path.is_file() and not path.name.startswith(".") and path.suffix != ".lock":
-                build_data["force_include"][str(path)] = f"asktwice/_data/{path.relative_to(raw).as_posix()}"
+        included = build_data["force_include"]
+        for source, patterns in DATA.items():
+            folder = Path(self.root, source)
+            for path in sorted(path for pattern in patterns for path in folder.glob(pattern)):
+                if path.is_file() and not path.name.startswith(".") and path.suffix != ".lock":
+                    included[str(path)] = f"asktwice/_data/{path.relative_to(folder).as_posix()}"
         self.scratch = Path(tempfile.mkdtemp())
         NPM["fetch_bundles"](Path(self.root), self.scratch / "jspsych")
-        build_data["force_include"][str(self.scratch / "jspsych")] = "asktwice/_data/jspsych"
+        included[str(self.scratch / "jspsych")] = "asktwice/_data/jspsych"
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         if self.scratch:

@@ -20,9 +20,11 @@ from pathlib import Path
 
 import pytest
 from support.experiment_site import Site
+from support.scripted_server import scripted_server
 
 from asktwice import paths, sources
 from asktwice.errors import SourceUnavailable
+from asktwice.runs.reading import read_run
 
 pytestmark = pytest.mark.xdist_group("install")
 
@@ -120,6 +122,17 @@ def installed(request):
     return request.getfixturevalue(request.param)
 
 
+@pytest.fixture
+def run_folder(installed):
+    """A run that the installation made on four fresh items, of a simulated model that always says yes."""
+    if not (installed.home / "runs/mine").exists():
+        installed("asktwice", "items", "--n", "4", "--out", "four.csv")
+        with scripted_server(lambda call: "Yes.") as server:
+            options = ["--base-url", server.url, "--items", "four.csv", "--out", "runs/mine"]
+            installed("asktwice", "run", "simulated", *options)
+    return installed.home / "runs/mine"
+
+
 def test_the_installed_copy_is_used_and_is_whole(installed, repository):
     where = installed("python", "-c", "from asktwice import paths; print(paths.PACKAGE, paths.CHECKOUT)")
     package, checkout = where.strip().rsplit(" ", 1)
@@ -131,6 +144,7 @@ def test_the_installed_copy_is_used_and_is_whole(installed, repository):
             ("data/raw", "_data", "sources.tsv"),
             ("data/raw", "_data", "fresh_items.csv"),
             ("data/raw", "_data", "runs/**/*"),
+            ("data/processed", "_data", "simulations/*.csv"),
         ]
         for file in (repository / source).glob(pattern)
         if file.is_file() and "__pycache__" not in file.parts and not file.name.startswith(".")
@@ -147,6 +161,11 @@ def test_items_and_an_experiment_need_no_network_and_no_node(installed):
     installed("asktwice", "experiment", "comprehension", "--items", "items.csv", "--out", "site", OFFLINE=1)
     assert "initJsPsych" in (installed.home / "site/jspsych/jspsych.js").read_text(encoding="utf-8")
     assert "MIT" in (installed.home / "site/jspsych/LICENSE.txt").read_text(encoding="utf-8")
+
+
+def test_a_model_can_be_run(run_folder):
+    trials = read_run(run_folder).trials
+    assert (len(trials), trials["accuracy"].mean()) == (24, 0.5)
 
 
 def test_downloads_go_to_the_users_cache_unless_offline(from_wheel, tmp_path):
@@ -215,4 +234,4 @@ def test_every_import_is_a_declared_dependency():
             imported.add(node.module)
     third_party = {name.split(".")[0] for name in imported} - {"asktwice", *sys.stdlib_module_names}
     assert "pandas" in third_party
-    assert {name.lower() for name in third_party} - declared == set()
+    assert {{"PIL": "pillow"}.get(name, name.lower()) for name in third_party} - declared == set()

@@ -180,7 +180,7 @@ def test_from_listed_features_to_verification(browser, build, tmp_path):
     link = build("verification", concepts=None, features_from=browser.downloads, top_features=1)
     browser.begin(link)
     trials = browser.answer(lambda trial: "yes" if CONCEPTS[trial["concept1"]] == "animal" else "no")
-    assert "Do cats have tail?" in {trial["screen"].splitlines()[0] for trial in trials}
+    assert "Do cats have a tail?" in {trial["screen"].splitlines()[0] for trial in trials}
     browser.downloaded(browser.wait("done")["sitting"])
     listed, verified = read_exports(browser.downloads).judgements
     assert (listed.variant, verified.variant) == (LISTED, "")

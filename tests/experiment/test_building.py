@@ -150,6 +150,7 @@ def test_many_concepts_make_a_small_experiment(tmp_path):
         ("triplets", {"concepts": "two.csv"}, "at least 3 concepts"),
         ("verification", {"concepts": "two.csv"}, "--features-from"),
         ("verification", {"features_from": "two.csv"}, "no column `feature`"),
+        ("verification", {"features_from": "total.csv"}, "row 3: it has a count but no feature"),
         ("ratings", {"wording": {"titel": "x"}}, "Did you mean 'title'"),
         ("ratings", {"wording": {"ratings_pair": "{concept1}"}}, r"needs \{concept2\}"),
         ("ratings", {"wording": {"title": "{name}"}}, r"has \{name\}"),
@@ -160,6 +161,7 @@ def test_many_concepts_make_a_small_experiment(tmp_path):
 def test_bad_options_are_refused_before_anything_is_written(tmp_path, monkeypatch, task, options, message):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "two.csv").write_text("concept\ncat\ndog\n")
+    (tmp_path / "total.csv").write_text("concept,listed,feature\ncat,2,have fur\nTotal,2,\n")
     with pytest.raises(InputError, match=message):
         write_experiment(task, "out", **options)
     assert not (tmp_path / "out").exists()

@@ -9,17 +9,13 @@ import zipfile
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from support import simulated_exports as simulated
 from support.simulated_exports import write_export
 
 from asktwice.cli import main
 from asktwice.comprehension.items import generate_items
-from asktwice.comprehension.typed import code_typed
 from asktwice.errors import InputError
 from asktwice.experiment.exports import is_exports, list_participants, read_exports
-from asktwice.experiment.sittings import code_reply
 from asktwice.inputs.pseudonyms import pseudonym
 from asktwice.responses import TRIAL_COLUMNS
 
@@ -121,7 +117,9 @@ def test_ids_reach_the_researcher_and_nobody_else(study, capsys):
 
 
 def resave(file, form):
-    rows = [[{"yes": "Yes", "no": "NO "}.get(cell, cell) for cell in row] for row in cells(file)]
+    rows = [
+        [{"yes": "Yes", "no": "NO ", "3000": "3 000"}.get(cell, cell) for cell in row] for row in cells(file)
+    ]
     if form == "xlsx":
         book = openpyxl.Workbook()
         for row in rows:
@@ -253,20 +251,3 @@ def test_an_upload_that_was_cut_off_is_unfinished(tmp_path):
             assert read_exports(file).judgements == (), whole[:end]
         except InputError as error:
             assert "row 5" in str(error) or "line 5" in str(error)
-
-
-@pytest.mark.parametrize(
-    ("reply", "response"),
-    [
-        ("No, she wasn't.", "no"), ("yes he did", "yes"), ("no!!", "no"), ("No, no one did", "no"),
-        ("You can't tell", "other"), ("Not sure", "other"), ("no idea", "other"), ("yes and no", "other"),
-    ],
-)  # fmt: skip
-def test_sentences_count_only_if_they_open_with_an_answer(reply, response):
-    assert code_reply(reply) == response
-
-
-@settings(max_examples=200, derandomize=True)
-@given(st.text("yesnoYNup", min_size=1, max_size=4))
-def test_single_words_are_coded_as_the_papers_people_are(word):
-    assert code_reply(word) == code_typed(word)

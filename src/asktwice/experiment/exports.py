@@ -10,11 +10,12 @@ from pathlib import Path
 import pandas as pd
 
 from asktwice.comprehension.design import fingerprint
+from asktwice.comprehension.sentences import code_reply
 from asktwice.concepts.design import name_key, paper_concept
 from asktwice.experiment import layout
 from asktwice.experiment.export_files import files_under, holds_exports
 from asktwice.experiment.listed import one_wording, transcribed
-from asktwice.experiment.sittings import Sitting, code_reply, read_sittings
+from asktwice.experiment.sittings import Sitting, read_sittings
 from asktwice.inputs.pseudonyms import PARTICIPANTS
 from asktwice.responses import (
     FEATURES,

@@ -67,6 +67,8 @@ def read_features(path: Path) -> pd.DataFrame:
     for row, count in zip(sheet.index, counts, strict=True):
         if count is None or not count >= 0:
             raise InputError(f"{path}, row {row}: `listed` is not a count. Correct it or leave it empty.")
+        if count and sheet.at[row, "listed"] and not (sheet.at[row, "feature"] or sheet.at[row, "phrase"]):
+            raise InputError(f"{path}, row {row}: it has a count but no feature. Add one, or delete the row.")
     return sheet.assign(listed=[round(count or 0) for count in counts])
 
 

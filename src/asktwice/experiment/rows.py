@@ -17,6 +17,7 @@ Row = dict[str, Any]  # The columns of the format, and `place`.
 
 _ALWAYS = ["asktwice_format", "study", "task", "sitting", "trials", "trial", "kind", "reply"]
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_THOUSANDS = re.compile(r"[ ,.'](?=\d{3}\b)")  # Times are whole milliseconds.
 _ORIGINAL = "Use the file as the experiment wrote it."
 
 
@@ -34,10 +35,11 @@ def rows_of(sheet: Sheet) -> Iterator[Row]:
     for line, *cells in zip(sheet.table.index, *columns, strict=True):
         row: Row = dict(zip(layout.COLUMNS, cells, strict=True))
         row["place"] = f"{sheet.place}, row {line}"
+        untimed = timed and not row["rt"]
         _check_sitting(row)
         if row["kind"] != layout.CONSENT:
             # The time comes last, so a row that lacks it was cut off. Its sitting is listed as unfinished.
-            if timed and math.isnan(row["rt"]) and (not row["reply"] or line == sheet.table.index[-1]):
+            if untimed and (not row["reply"] or line == sheet.table.index[-1]):
                 continue
             _check_trial(row)
         yield row
@@ -92,7 +94,7 @@ def _check_sitting(row: Row) -> None:
         raise _wrong(row, "kind", " or ".join(kinds))
     if (value := number(row["list"])) is not None and value % 1 == 0:
         row["list"] = str(int(value))
-    row["rt"] = math.nan if (rt := number(row["rt"])) is None else rt
+    row["rt"] = math.nan if (rt := number(_THOUSANDS.sub("", row["rt"]))) is None else rt
     try:
         details = json.loads(row["details"] or "{}")
     except (ValueError, RecursionError):

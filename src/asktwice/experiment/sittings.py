@@ -1,12 +1,11 @@
 """Exported rows gathered into sittings, with copies merged, and which of them count."""
 
 import math
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from asktwice.comprehension.typed import code_typed
+from asktwice.comprehension.sentences import code_reply
 from asktwice.errors import InputError
 from asktwice.experiment import layout
 from asktwice.experiment.export_files import files_under, holds_exports, sheets_of
@@ -15,9 +14,6 @@ from asktwice.inputs.pseudonyms import pseudonym
 from asktwice.spreadsheet.values import fold, number
 
 _PLAIN_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".json", ".zip", ".js", ".css", ".html"}
-_NO_VERDICT = re.compile(
-    r"\W*(no (idea|clue|way (to|of)|information|answer)|(yes|no)\s*(and|or|/)\s*(yes|no))\b", re.IGNORECASE
-)
 
 
 @dataclass
@@ -45,15 +41,6 @@ class Sitting:
     def minutes(self) -> float:
         """The time spent on trials."""
         return sum(row["rt"] for row in self.answered if not math.isnan(row["rt"])) / 60_000
-
-
-def code_reply(reply: str) -> str:
-    """A word is coded as the paper's people are. A sentence counts only if it opens with yes or no."""
-    words = re.findall(r"[^\W_]+(?:['’]\w+)?", reply.casefold())
-    if len(words) <= 1:
-        coded = code_typed(reply)
-        return code_typed(words[0]) if coded == "other" and words else coded
-    return "other" if _NO_VERDICT.match(reply) else code_typed(words[0], "exact")
 
 
 def read_sittings(path: Path) -> tuple[list[Sitting], list[str]]:
