@@ -5,6 +5,7 @@ from their reply files.
 """
 
 import random
+import re
 from collections.abc import Sequence
 from functools import cache
 from math import isqrt
@@ -13,6 +14,8 @@ from typing import Any
 LISTING_RUNS = 5
 TRIPLETS_PER_CONCEPT = 100  # The authors asked 3,000 about 30 concepts.
 
+_DETERMINERS = {"a", "an", "the", "no", "one", "some", "its", "their"}
+_UNCOUNTED = {"skin", "fur", "hair", "blood", "venom", "poison", "vision", "eyesight", "hearing", "armor"}
 _TRIPLET = (
     "Answer using only one word - {option1} or {option2} and not {anchor}. "
     "Which is more similar in meaning to {anchor}?"
@@ -50,15 +53,24 @@ def concept_words(concept: str) -> dict[str, str]:
 
 
 def feature_words(feature: str) -> dict[str, str]:
-    """The placeholders that a feature fills: "have_a_tail" is asked as "Do ... have a tail"."""
+    """The placeholders that a feature fills: "have_tail" is asked as "Do ... have a tail"."""
     text = " ".join(feature.replace("_", " ").split())
     verb, _, rest = text.partition(" ")
     verb = {"is": "are", "has": "have", "lives": "live", "eats": "eat"}.get(verb.lower(), verb.lower())
+    if verb == "have" and _lacks_article(rest):
+        rest = english().a(rest)
     if verb in {"are", "can"}:
         auxiliary, predicate = verb.capitalize(), rest
     else:
         auxiliary, predicate = "Are" if verb in {"made", "used", "found"} else "Do", f"{verb} {rest}".strip()
     return {"feature": text, "auxiliary": auxiliary, "predicate": predicate}
+
+
+def _lacks_article(phrase: str) -> bool:
+    words = re.split(r" (?:of|in|on|to|for|with) ", phrase.lower())[0].split()
+    if not words or words[0] in _DETERMINERS or words[-1] in _UNCOUNTED:
+        return False
+    return words[-1].endswith("ss") or not english().singular_noun(words[-1])
 
 
 def sample_triplets(concepts: Sequence[str], n: int, seed: int) -> list[tuple[str, str, str]]:

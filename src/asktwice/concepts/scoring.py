@@ -7,8 +7,8 @@ chain of thought, in which only the conclusion counts.
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 
 from asktwice import replies
 from asktwice.concepts.design import SCALE
@@ -53,9 +53,7 @@ def score_choice(
 ) -> tuple[str | None, str]:
     """The option chosen, as spelt in the arguments."""
     # From here on the anchor is ⓪ and the options are ① and ②.
-    text = _mentions((anchor, option1, option2)).sub(
-        lambda match: "⓪①②"[(match.lastindex or 1) - 1], replies.plain_text(reply).lower()
-    )
+    text = _marked(replies.plain_text(reply).lower(), (anchor, option1, option2))
     text = re.sub(r"\b(?:an?|the)(?: word)? (?=[⓪①②])", "", replies.statements(text))
     text = re.sub(r"[①②] or [①②]|neither [①②] nor [①②]|(?:not|than(?: to)?|compared to) [⓪①②]", "", text)
     for part in _where_to_look(text, cut_off, reasoned):
@@ -104,18 +102,16 @@ def _chosen(text: str, cut_off: bool) -> str | None:
     return compared.pop() if len(compared) == 1 else None
 
 
-@lru_cache(maxsize=256)
-def _mentions(names: tuple[str, ...]) -> re.Pattern[str]:
-    """One group for each name. It matches the name, its plural, or a word that no other of the names has."""
-    split = [re.findall(r"[^\s_-]+", name.lower()) for name in names]
-    groups = []
-    for words in split:
-        others = [other for other in split if other is not words]
-        own = [w for w in words if len(w) > 2 and w != "can" and not any(w in other for other in others)]
-        whole = r"[ _-]?".join(map(re.escape, words))
-        # "Snake" must not claim the start of "Snake charmer".
-        longer = [other[len(words) :] for other in others if other[: len(words)] == words and other != words]
-        guard = "".join(rf"(?![ _-]?{re.escape(rest[0])})" for rest in longer)
-        spellings = "|".join([whole + guard, *map(re.escape, own if len(words) > 1 else [])])
-        groups.append("(" + spellings.replace("disk", "dis[ck]").replace("knife", "kni[fv]e") + ")")
-    return re.compile(rf"(?<!\w)(?:{'|'.join(groups)})(?:e?s)?(?!\w)")
+def _marked(text: str, names: tuple[str, str, str]) -> str:
+    """A text with a mark for each name, its plural, or a word of it that neither other name has."""
+    words = [re.findall(r"[^\s_-]+", name.lower()) for name in names]
+    counts = Counter(word for name in words for word in set(name))
+    spellings = [
+        (r"[ _-]?".join(map(re.escape, name)), mark) for name, mark in zip(words, "⓪①②", strict=True)
+    ]
+    for name, mark in zip(words, "⓪①②", strict=True):
+        spellings += [(re.escape(w), mark) for w in name if counts[w] == 1 and len(w) > 2 and w != "can"]
+    for spelling, mark in sorted(set(spellings), key=lambda pair: (-len(pair[0]), pair[0])):
+        spelling = spelling.replace("disk", "dis[ck]").replace("knife", "kni[fv]e")
+        text = re.sub(rf"(?<!\w){spelling}(?:e?s)?(?!\w)", mark, text)
+    return text

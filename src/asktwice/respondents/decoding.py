@@ -11,11 +11,31 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import torch
-from transformers import DynamicCache, DynamicLayer
+from transformers import AttentionInterface, AttentionMaskInterface, DynamicCache, DynamicLayer
 
 from asktwice.respondents.exchange import Request
 
 Tokens = tuple[int, ...]
+
+
+def attend_without_copies(model: Any) -> None:
+    """On a CPU, let grouped heads share their keys. Given a mask, transformers copies them at each step."""
+    if model.device.type != "cpu" or model.config._attn_implementation != "sdpa":
+        return
+    stock = AttentionInterface()["sdpa"]
+
+    def attend(module: Any, query: Any, key: Any, value: Any, attention_mask: Any, **options: Any) -> Any:
+        if attention_mask is None or options.get("position_bias") is not None:
+            return stock(module, query, key, value, attention_mask, **options)
+        mixed = torch.nn.functional.scaled_dot_product_attention(
+            query, key, value, attention_mask, scale=options.get("scaling"), enable_gqa=True
+        )
+        return mixed.transpose(1, 2).contiguous(), None
+
+    if model.is_backend_compatible() and getattr(model.config, "num_key_value_heads", None):
+        AttentionInterface.register("sdpa_grouped", attend)
+        AttentionMaskInterface.register("sdpa_grouped", AttentionMaskInterface()["sdpa"])
+        model.set_attn_implementation("sdpa_grouped")
 
 
 def padded(rows: Sequence[Tokens], device: Any, *, left: bool) -> tuple[torch.Tensor, torch.Tensor]:

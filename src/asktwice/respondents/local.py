@@ -3,6 +3,7 @@
 import hashlib
 import importlib.util
 import inspect
+import logging
 from collections.abc import Generator, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,8 @@ from asktwice.respondents.exchange import LENGTH, STOP, Reply, Request, RunStopp
 from asktwice.sources import offline
 
 Tokens = tuple[int, ...]
+
+_SORTED_AT_ONCE = 8192  # Requests. A large study need not be tokenised in full before its first reply.
 
 
 class LocalModel:
@@ -39,9 +42,10 @@ class LocalModel:
         import transformers
 
         transformers.logging.disable_progress_bar()
+        logging.getLogger("transformers.modeling_utils").addFilter(_worth_showing)
         try:
             return getattr(transformers, kind).from_pretrained(self.name, **self._source, **options)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, ImportError) as error:
             cause = str(error).strip().splitlines()[0]
             raise RunStopped(
                 f"Cannot load the model {self.name}: {cause} "
@@ -58,18 +62,31 @@ class LocalModel:
         """The network, on a GPU where there is one."""
         import torch
 
+        from asktwice.respondents.decoding import attend_without_copies
+
         kind = "AutoModelForSeq2SeqLM" if self.config.is_encoder_decoder else "AutoModelForCausalLM"
         model = self._load(kind, dtype=getattr(torch, self.dtype))
         if "past_key_values" not in inspect.signature(model.forward).parameters:
             raise RunStopped(f"{self.name} keeps no attention cache. Serve it, and give --base-url.")
-        return model.to(torch.accelerator.current_accelerator(check_available=True) or "cpu").eval()
+        model.to(torch.accelerator.current_accelerator(check_available=True) or "cpu").eval()
+        attend_without_copies(model)
+        return model
 
     def ask(self, requests: Sequence[Request]) -> Generator[tuple[int, Reply], None, None]:
         """Each request's position and its reply, as they finish. The requests are all of one kind."""
         import torch
 
         # As a decorator, inference mode is left whenever the generator hands over a reply.
-        yield from torch.inference_mode()(self._embed if requests[0].embed else self._answer)(requests)
+        answer = torch.inference_mode()(self._embed if requests[0].embed else self._answer)
+        try:
+            for first in range(0, len(requests), _SORTED_AT_ONCE):
+                for position, reply in answer(requests[first : first + _SORTED_AT_ONCE]):
+                    yield first + position, reply
+        except torch.OutOfMemoryError:
+            raise RunStopped(
+                f"The GPU ran out of memory for {self.name}. Resume with a smaller --batch-size, or start "
+                "again with --dtype bfloat16."
+            ) from None
 
     def _answer(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
         from asktwice.respondents.decoding import Batch, Prefix
@@ -154,14 +171,21 @@ class LocalModel:
         start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
         for first in range(0, len(requests), self.batch_size):
             texts = [request.prompt for request in requests[first : first + self.batch_size]]
-            rows = [tuple(tokenizer.encode(text, add_special_tokens=encoder)) for text in texts]
-            rows = rows if encoder else [(start, *row) for row in rows]
+            if encoder or start is None:
+                rows = [tuple(tokenizer.encode(text)) for text in texts]
+            else:
+                rows = [(start, *tokenizer.encode(text, add_special_tokens=False)) for text in texts]
             ids, mask = padded(rows, self.model.device, left=False)
             states = network(input_ids=ids, attention_mask=mask).last_hidden_state.float()
             for i, row in enumerate(rows):
                 words = [place for place, token in enumerate(row) if token not in tokenizer.all_special_ids]
                 mean = states[i, words or list(range(len(row)))].mean(dim=0).tolist()
                 yield first + i, Reply(vector=[float(f"{x:.5g}") for x in mean], prompt_tokens=len(row))
+
+
+def _worth_showing(record: logging.LogRecord) -> bool:
+    """Every FLAN-T5 checkpoint draws a warning about untied weights, which are loaded as they should be."""
+    return "we will NOT tie them" not in record.getMessage()
 
 
 def _folder_digest(folder: Path) -> str:

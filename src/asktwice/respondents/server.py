@@ -1,6 +1,7 @@
 """A model behind an OpenAI-compatible server, asked concurrently."""
 
 import json
+import logging
 import os
 import queue
 import threading
@@ -14,6 +15,8 @@ import tenacity
 
 from asktwice.respondents import faults
 from asktwice.respondents.exchange import NoEmbeddings, Reply, Request, RunStopped
+
+log = logging.getLogger(__name__)
 
 _FAILURES_IN_A_ROW = 8
 _TOP_LOGPROBS = 20
@@ -43,7 +46,7 @@ class Server:
             base_url=address._replace(query="").geturl(),
             api_key=key or "none",
             default_query=query,
-            timeout=timeout,
+            timeout=openai.Timeout(timeout, connect=min(timeout, 10)),
             max_retries=0,
         )
         self._cap_field = "max_tokens"
@@ -94,6 +97,8 @@ class Server:
 
     def _reply(self, request: Request, halt: threading.Event) -> Reply:
         def pause(seconds: float) -> None:
+            if seconds > 15:
+                log.warning("The server is busy or failing. Trying again in %.0f seconds.", seconds)
             if halt.wait(seconds):
                 raise RunStopped("The run was stopped.")
 

@@ -27,7 +27,7 @@ def describe(options: Options) -> Manifest:
     packages = ["asktwice", *(["openai"] if server else ["torch", "transformers"])]
     manifest: Manifest = {
         "format": store.FORMAT,
-        "name": options.name or re.split(r"[/\\]", options.model.rstrip("/\\"))[-1] or options.model,
+        "name": options.name or _short_name(options.model),
         "model": options.model,
         "backend": "server" if server else "local",
         "base_url": public_address(options.base_url) if options.base_url else None,
@@ -60,6 +60,10 @@ def describe(options: Options) -> Manifest:
     if {"ratings", "ratings-cot"} & set(tasks) and len(manifest["concepts"]) < 2:
         raise InputError(f"{options.concepts}: ratings need at least 2 concepts. Add some.")
     return json.loads(json.dumps(manifest))
+
+
+def _short_name(model: str) -> str:
+    return re.split(r"[/\\]", model.rstrip("/\\"))[-1] or model
 
 
 def public_address(url: str) -> str:
@@ -108,7 +112,8 @@ def continued(folder: Path, stored: Manifest, wanted: Manifest, records: dict[st
     kept = {task: settings for task, settings in stored["tasks"].items() if task in begun}
     planned = {task: count for task, count in stored["planned"].items() if task in begun}
     concepts = {"concepts": wanted["concepts"]} if "concepts" in wanted else {}
-    return stored | concepts | {"planned": planned, "tasks": kept | wanted["tasks"]}
+    name = stored["name"] if wanted["name"] == _short_name(wanted["model"]) else wanted["name"]
+    return stored | concepts | {"name": name, "planned": planned, "tasks": kept | wanted["tasks"]}
 
 
 def _same(folder: Path, setting: str, before: Any, now: Any) -> None:

@@ -1,0 +1,1 @@
+from support.small_run import ask, concepts, items, server  # noqa: F401
