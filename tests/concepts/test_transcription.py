@@ -22,6 +22,7 @@ from asktwice.concepts.transcription import feature_key, transcribe
             "- Warm-blooded\n- Lives in forests or swamps",
             ["are warm-blooded", "live in forests", "live in swamps"],
         ),
+        ("swims\nit's heavy\nhas 4 legs", ["can swim", "are heavy", "have legs", "have 4 legs"]),
         ("<think>It has wings.</think>It has no horns.", ["have no horns"]),
     ],
 )

@@ -52,7 +52,7 @@ def model(request):
 
 
 def assert_same_as_generate(model):
-    caps = [6, 9, 3, 2]
+    caps = [6, 20, 3, 2]
     replies = ask(model, [Request(prompt, cap) for prompt, cap in zip(PROMPTS, caps, strict=True)])
     plain = type(model.model).from_pretrained(model.name)
     for prompt, cap, reply in zip(PROMPTS, caps, replies, strict=True):

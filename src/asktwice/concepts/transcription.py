@@ -83,6 +83,9 @@ def _phrase(phrase: str, concept: str) -> Iterator[str]:
         return
     label, _, described = re.sub(r"\s*\([^()]*\)", "", phrase).rpartition(": ")
     text = _FILLER.sub("", described).strip(" .!\"'")
+    text = re.sub(r"^it['’]s ", "it is ", re.sub(r"^they['’]re ", "they are ", text))
+    if (alone := re.fullmatch(rf"(?:it |they )?({_VERBS})s?", text)) and not _HEADINGS.search(text):
+        text = f"can {alone[1]}"
     names = "|".join(re.escape(name) for name in (concept_words(concept)["plural"], concept.lower()))
     if 0 < len(label.split()) <= 3:
         yield from _bare(label, names)
@@ -151,7 +154,11 @@ def _noun_phrases(text: str) -> Iterator[tuple[list[str], str]]:
         words = re.sub(rf"^{_ARTICLE}\s+", "", _PHRASE_END.sub("", part)).split()
         if words and all(map(_ADJECTIVES.fullmatch, words)) and part != text and words[-1] not in _NOUNS:
             waiting += words
-        elif 0 < len(words) <= 4 and all(re.fullmatch(r"[^\W\d_][\w-]*", word) for word in words):
+        elif (
+            0 < len(words) <= 4
+            and all(re.fullmatch(r"[\w-]+", word) for word in words)
+            and not words[-1][0].isdigit()
+        ):
             yield waiting + words[:-1], words[-1]
             waiting = []
         if _PHRASE_END.search(part) and not re.search(r"\swith\s", part):

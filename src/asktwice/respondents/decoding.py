@@ -11,31 +11,11 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import torch
-from transformers import AttentionInterface, AttentionMaskInterface, DynamicCache, DynamicLayer
+from transformers import DynamicCache, DynamicLayer
 
 from asktwice.respondents.exchange import Request
 
 Tokens = tuple[int, ...]
-
-
-def attend_without_copies(model: Any) -> None:
-    """On a CPU, let grouped heads share their keys. Given a mask, transformers copies them at each step."""
-    if model.device.type != "cpu" or model.config._attn_implementation != "sdpa":
-        return
-    stock = AttentionInterface()["sdpa"]
-
-    def attend(module: Any, query: Any, key: Any, value: Any, attention_mask: Any, **options: Any) -> Any:
-        if attention_mask is None or options.get("position_bias") is not None:
-            return stock(module, query, key, value, attention_mask, **options)
-        mixed = torch.nn.functional.scaled_dot_product_attention(
-            query, key, value, attention_mask, scale=options.get("scaling"), enable_gqa=True
-        )
-        return mixed.transpose(1, 2).contiguous(), None
-
-    if model.is_backend_compatible() and getattr(model.config, "num_key_value_heads", None):
-        AttentionInterface.register("sdpa_grouped", attend)
-        AttentionMaskInterface.register("sdpa_grouped", AttentionMaskInterface()["sdpa"])
-        model.set_attn_implementation("sdpa_grouped")
 
 
 def padded(rows: Sequence[Tokens], device: Any, *, left: bool) -> tuple[torch.Tensor, torch.Tensor]:
@@ -50,18 +30,56 @@ def padded(rows: Sequence[Tokens], device: Any, *, left: bool) -> tuple[torch.Te
     return torch.tensor(ids, device=device), torch.tensor(mask, device=device)
 
 
+class _RoomyLayer(DynamicLayer):
+    """A layer of the cache with room to grow. The stock one copies itself to add each token."""
+
+    _ROOM = 16
+    keys: torch.Tensor
+    values: torch.Tensor
+
+    def __init__(self, keys: torch.Tensor, values: torch.Tensor) -> None:
+        super().__init__()
+        self.lazy_initialization(keys, values)
+        self.keys, self.values = keys, values
+        self.stores: list[torch.Tensor] = []
+
+    def update(
+        self, keys: torch.Tensor, values: torch.Tensor, *_: Any, **__: Any
+    ) -> tuple[torch.Tensor, ...]:
+        start, end = self.keys.shape[2], self.keys.shape[2] + keys.shape[2]
+        if not self.stores or end > self.stores[0].shape[2]:
+            held = (self.keys, self.values)
+            self.stores = [old.new_empty(*old.shape[:2], end + self._ROOM, old.shape[3]) for old in held]
+            self.stores[0][:, :, :start], self.stores[1][:, :, :start] = held
+        self.stores[0][:, :, start:end], self.stores[1][:, :, start:end] = keys, values
+        self.keys, self.values = (store[:, :, :end] for store in self.stores)
+        return self.keys, self.values
+
+    def reorder_cache(self, rows: torch.Tensor) -> None:
+        self.stores = [store[rows] for store in self.stores]
+        self.keys, self.values = (store[:, :, : self.keys.shape[2]] for store in self.stores)
+
+
 class Prefix:
     """The tokens with which all prompts begin, computed once."""
 
     def __init__(self, model: Any, prompts: Sequence[Tokens]) -> None:
-        self.length, self.cache = 0, None
+        self.length = 0
         if len(set(prompts)) < 2 or not self._allows_gaps(model):
             return
         first, last, longest = min(prompts), max(prompts), min(map(len, prompts)) - 1
         self.length = next((i for i in range(longest) if first[i] != last[i]), longest)
         if self.length:
             ids = torch.tensor([first[: self.length]], device=model.device)
-            self.cache = model.base_model(input_ids=ids, use_cache=True).past_key_values
+            self._cache = model.base_model(input_ids=ids, use_cache=True).past_key_values
+
+    def cache(self, rows: int) -> Any:
+        """A cache in which each of `rows` sequences has read the prefix, or None if there is none."""
+        if not self.length:
+            return None
+        cache, shape = copy.copy(self._cache), (rows, -1, -1, -1)
+        cache.layers = [_RoomyLayer(one.keys.expand(shape), one.values.expand(shape)) for one in cache.layers]
+        return cache
 
     @staticmethod
     def _allows_gaps(model: Any) -> bool:
@@ -81,8 +99,8 @@ class Batch:
         self.accepts = inspect.signature(model.forward).parameters
         self.logits: torch.Tensor
         self.encoded: torch.Tensor | None = None
-        self.cache: Any = copy.deepcopy(prefix.cache)
         distinct = list(dict.fromkeys(prompts))
+        self.cache = prefix.cache(len(distinct))
         if model.config.is_encoder_decoder:
             ids, self.mask = padded(distinct, model.device, left=False)
             self.encoded = model.get_encoder()(input_ids=ids, attention_mask=self.mask).last_hidden_state
@@ -90,8 +108,6 @@ class Batch:
         else:
             ids, mask = padded([prompt[prefix.length :] for prompt in distinct], model.device, left=True)
             self.mask = torch.cat([mask.new_ones(len(ids), prefix.length), mask], dim=1)
-            if self.cache is not None:
-                self.cache.batch_repeat_interleave(len(ids))
             self._forward(ids)
         self.keep([distinct.index(prompt) for prompt in prompts])
 

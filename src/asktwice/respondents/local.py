@@ -62,14 +62,14 @@ class LocalModel:
         """The network, on a GPU where there is one."""
         import torch
 
-        from asktwice.respondents.decoding import attend_without_copies
+        from asktwice.respondents.cpu import speed_up
 
         kind = "AutoModelForSeq2SeqLM" if self.config.is_encoder_decoder else "AutoModelForCausalLM"
         model = self._load(kind, dtype=getattr(torch, self.dtype))
         if "past_key_values" not in inspect.signature(model.forward).parameters:
             raise RunStopped(f"{self.name} keeps no attention cache. Serve it, and give --base-url.")
         model.to(torch.accelerator.current_accelerator(check_available=True) or "cpu").eval()
-        attend_without_copies(model)
+        speed_up(model)
         return model
 
     def ask(self, requests: Sequence[Request]) -> Generator[tuple[int, Reply], None, None]:
