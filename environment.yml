@@ -9,6 +9,7 @@ dependencies:
   - pandas=3.0.6
   - scipy=1.18.1
   - matplotlib-base=3.11.2
+  - freetype=2.14.3 # draws the text in the committed figures
   - numba=0.68.0
   - joblib=1.6.0
   - distributed=2026.8.0
@@ -18,20 +19,21 @@ dependencies:
   - r-lmertest=3.2_1
   - rpy2=3.6.8
   # Files and downloads
-  - charset-normalizer=3.5.2
   - openpyxl=3.1.5
   - platformdirs=4.13.0
   - pooch=1.9.0
   - rdata=1.1.0
+  - requests=2.34.2
   # Asking models
   - filelock=4.2.0
+  - inflect=7.5.0
   - openai=2.29.0
   - tenacity=9.2.1
   - tqdm=4.70.1
   # Notebooks
   - ipykernel=7.4.0
   - jinja2=3.1.6
-  - jupyterlab=4.6.4
+  - jupyterlab=4.5.7 # 4.6 cannot be solved beside Binder's nodejs=20
   - nbconvert-core=7.17.2
   - papermill=2.7.0
   # Building and testing
@@ -41,8 +43,10 @@ dependencies:
   - mypy=1.20.0
   - nbval=0.11.0
   - pandas-stubs=3.0.0.260204
+  - nodejs=20 # fetches jsPsych
   - pip=26.2.1
   - pytest=9.1.1
   - pytest-xdist=3.8.0
   - r-vegan=2.7_5
   - ruff=0.16.9
+  - selenium=4.51.0

@@ -45,3 +45,8 @@ def output() -> Path:
     """The folder under which notebooks write; ASKTWICE_OUTPUT points it away from the project."""
     chosen = os.environ.get("ASKTWICE_OUTPUT")
     return Path(chosen) if chosen else project()
+
+
+def simulations() -> Path:
+    """The stored results of `make simulations`."""
+    return CHECKOUT / "data/processed/simulations" if CHECKOUT else raw() / "simulations"

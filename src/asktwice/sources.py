@@ -4,6 +4,7 @@ import csv
 import logging
 import os
 import shutil
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -33,6 +34,14 @@ def manifest() -> dict[str, Source]:
     """Every source, by name."""
     with (paths.raw() / "sources.tsv").open(encoding="utf-8", newline="") as lines:
         return {row["name"]: Source(**row) for row in csv.DictReader(lines, delimiter="\t")}
+
+
+def credits() -> list[dict[str, str | int]]:
+    """Who made the sources, under which licence, and how many files each gave."""
+    files = Counter((source.credit, source.licence) for source in manifest().values())
+    return [
+        {"made by": credit, "licence": licence, "files": count} for (credit, licence), count in files.items()
+    ]
 
 
 def offline() -> bool:

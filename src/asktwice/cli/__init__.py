@@ -13,6 +13,7 @@ _COMMANDS = {
     "report": "analyse runs, files and experiment exports",
     "items": "write fresh comprehension items",
     "experiment": "write a browser experiment for people",
+    "participants": "list who took part in an experiment, for paying them",
 }
 
 

@@ -1,0 +1,53 @@
+#!/bin/sh
+# For the Makefile.
+#   environment.sh active FILE           print the active environment's folder, if it has FILE's pinned packages
+#   environment.sh create FOLDER FILE... create an environment there, with whichever installer is to hand
+set -eu
+
+active() {
+  python=$(command -v python) || return 0
+  prefix=$(dirname "$(dirname "$python")")
+  [ -d "$prefix/conda-meta" ] && [ "$prefix" != "$PWD/.conda" ] || return 0
+  for pin in $(sed -n 's/^  - \([a-z0-9_.-]*\)=\([0-9a-z_.]*\).*/\1-\2/p' "$1"); do
+    set -- "$prefix/conda-meta/$pin"[.-]*.json
+    [ -e "$1" ] || return 0
+  done
+  echo "$prefix"
+}
+
+fetch_micromamba() {
+  echo "No micromamba, mamba or conda was found. Getting micromamba through py-rattler." >&2
+  if python3 -m pip --version >/dev/null 2>&1; then
+    installer=python3
+  else
+    python3 -m venv .tools/venv
+    installer=.tools/venv/bin/python
+  fi
+  "$installer" -m pip install --quiet --upgrade --target .tools/rattler "py-rattler>=0.15,<1" >&2
+  PYTHONPATH=.tools/rattler "$installer" scripts/fetch_micromamba.py "$PWD/.tools/micromamba" >&2
+}
+
+create() {
+  prefix="$PWD/$1" first=$2
+  shift 2
+  echo "Creating the environment $prefix. This takes a few minutes, once."
+  rm -rf "$prefix"
+  for tool in micromamba mamba conda .tools/micromamba/bin/micromamba; do
+    command -v "$tool" >/dev/null && break
+  done
+  command -v "$tool" >/dev/null || fetch_micromamba
+  case $tool in
+    *micromamba)
+      # shellcheck disable=SC2046
+      "$tool" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
+        --file "$first" $(for more in "$@"; do echo "--file $more"; done)
+      ;;
+    *)
+      export CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true
+      "$tool" env create --quiet --prefix "$prefix" --file "$first"
+      for more in "$@"; do "$tool" env update --quiet --prefix "$prefix" --file "$more"; done
+      ;;
+  esac
+}
+
+"$@"

@@ -1,0 +1,43 @@
+"""`python -m asktwice.compendium`, for the Makefile only. The make targets are the public interface."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from asktwice import paths
+from asktwice.compendium.running import run_notebook, summary, update
+from asktwice.errors import AskTwiceError
+
+
+def main() -> int:
+    """Run one step of a make target."""
+    parser = argparse.ArgumentParser(prog="python -m asktwice.compendium")
+    parser.add_argument("step", choices=["run", "summary", "refresh", "supplement"])
+    parser.add_argument("executed", nargs="+", type=Path, help="named like their notebooks")
+    parser.add_argument("--out", type=Path, default=Path(), help="the folder for results, or the supplement")
+    parser.add_argument("--text", nargs=2, action="append", default=[], metavar=("PARAMETER", "VALUE"))
+    args = parser.parse_args()
+    notebooks = paths.project() / "notebooks"
+    try:
+        if args.step == "run":
+            for target in args.executed:
+                run_notebook(notebooks / target.name, target, dict(args.text), args.out)
+        elif args.step == "summary":
+            print(summary(args.executed))
+        elif args.step == "refresh":
+            for target in (target for target in args.executed if target.exists()):
+                update(notebooks / target.name, target.read_bytes())
+                target.touch()
+        else:
+            from asktwice.compendium.supplement import write_supplement
+
+            write_supplement(args.executed, args.out)
+    except AskTwiceError as error:
+        print(f"asktwice: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+sys.exit(main())

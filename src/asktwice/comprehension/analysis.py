@@ -1,0 +1,115 @@
+"""Accuracy and stability, from any table of trials."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from asktwice.errors import InputError
+from asktwice.responses import MISSING, MODEL, PEOPLE
+
+OUTCOMES = ("accuracy", "stability")
+_CELL = ["agent", "group", "respondent", "setting", "item"]
+
+
+def with_coding(trials: pd.DataFrame, coding: str) -> pd.DataFrame:
+    """The trials with `accuracy` by the "strict" or the "lenient" coding."""
+    if coding not in {"strict", "lenient"}:
+        raise InputError(f"There is no coding {coding!r}. Choose strict or lenient.")
+    return trials.assign(accuracy=trials["lenient"]) if coding == "lenient" else trials
+
+
+def item_table(trials: pd.DataFrame) -> pd.DataFrame:
+    """A row per respondent, setting and item: `trials` scored, `right`, and `stability`.
+
+    Stable means all yes or all no. It is missing for an item asked once or with a missing reply. Where only
+    a ready accuracy is known, all right or all wrong stands in.
+    """
+    response = trials["response"]
+    known = response != ""
+    table = (
+        trials.assign(
+            one_way=(response == "yes").where(known, trials["accuracy"] == 1).astype(int),
+            other_way=(response == "no").where(known, trials["accuracy"] == 0).astype(int),
+        )
+        .groupby(_CELL, as_index=False)
+        .agg(
+            asked=("accuracy", "size"),
+            trials=("accuracy", "count"),
+            right=("accuracy", "sum"),
+            one_way=("one_way", "sum"),
+            other_way=("other_way", "sum"),
+        )
+    )
+    stable = table[["one_way", "other_way"]].max(axis=1) == table["asked"]
+    table["stability"] = stable.astype(float).where(
+        (table["asked"] > 1) & (table["trials"] == table["asked"])
+    )
+    return table.drop(columns=["one_way", "other_way"])
+
+
+def outcome_rows(trials: pd.DataFrame, outcome: str) -> pd.DataFrame:
+    """The rows on which an outcome is analysed: trials for accuracy, items for stability."""
+    if outcome not in OUTCOMES:
+        raise InputError(f"There is no outcome {outcome!r}. Choose accuracy or stability.")
+    rows = trials if outcome == "accuracy" else item_table(trials)
+    return rows[[*_CELL, outcome]].dropna(subset=outcome).astype({outcome: float})
+
+
+def summarise(trials: pd.DataFrame, by: Sequence[str] = ("group", "setting")) -> pd.DataFrame:
+    """Rates with their denominators: accuracy over scored `trials`, and stability over `items`."""
+    keys = list(by)
+    rates = trials.groupby(keys).agg(
+        respondents=("respondent", "nunique"),
+        trials=("accuracy", "count"),
+        accuracy=("accuracy", "mean"),
+        lenient=("lenient", "mean"),
+    )
+    stability = item_table(trials).groupby(keys)["stability"].agg(items="count", stability="mean")
+    return rates.join(stability).reset_index()
+
+
+def reply_kinds(trials: pd.DataFrame) -> pd.DataFrame:
+    """How many replies were right, wrong, or no answer of each kind, by group and setting."""
+    answered = trials["response"].isin(["yes", "no", ""])
+    kind = trials["response"].mask(answered, trials["accuracy"].map({1: "right", 0: "wrong"}))
+    counts = pd.crosstab([trials["group"], trials["setting"]], kind).rename_axis(columns=None)
+    columns = ["right", "wrong", "undecided", "refused", *MISSING]
+    counts = counts.reindex(columns=[*columns, *counts.columns.difference(columns)], fill_value=0)
+    return counts.assign(replies=counts.sum(axis=1)).reset_index()
+
+
+def at_ceiling(trials: pd.DataFrame) -> int:
+    """How many respondents were right on every scored trial."""
+    return int((trials.groupby(["group", "respondent"])["accuracy"].mean() == 1).sum())
+
+
+def compare_codings(codings: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """The overall rates, and the number at ceiling, of several codings of one sample."""
+    rows = [
+        summarise(t.assign(group=name), ["group"]).assign(at_ceiling=at_ceiling(t))
+        for name, t in codings.items()
+    ]
+    return pd.concat(rows, ignore_index=True).drop(columns="lenient").rename(columns={"group": "coding"})
+
+
+def item_accuracy(trials: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
+    """Each item's labels, without its text, and the accuracy on it."""
+    scores = trials.groupby("item", as_index=False).agg(
+        trials=("accuracy", "count"), accuracy=("accuracy", "mean")
+    )
+    return items.drop(columns=["prompt", "fingerprint"], errors="ignore").merge(scores, on="item")
+
+
+def best_against_best(trials: pd.DataFrame) -> pd.DataFrame:
+    """The most accurate model, beside each group's people at ceiling and the whole group."""
+    each = summarise(trials, ["agent", "group", "respondent"])
+    best = each[each["agent"] == MODEL].nlargest(1, "accuracy")["respondent"]
+    people = trials[trials["agent"] == PEOPLE]
+    perfect = people.groupby(["group", "respondent"])["accuracy"].transform("mean") == 1
+    model = trials[(trials["agent"] == MODEL) & trials["respondent"].isin(best)]
+    parts = [
+        model.assign(group="Best model: " + model["respondent"]),
+        people[perfect].assign(group=people.loc[perfect, "group"] + ", at ceiling"),
+        people,
+    ]
+    return summarise(pd.concat(parts), ["group"])

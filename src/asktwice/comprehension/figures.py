@@ -1,0 +1,138 @@
+"""The figures of Study 1."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from asktwice.comprehension.analysis import OUTCOMES, summarise
+from asktwice.comprehension.uncertainty import DRAWS, rate_intervals
+from asktwice.responses import MODEL, ONE_WORD, OPEN, PEOPLE
+from asktwice.style import GREY, INK, chance_line, colour, label_rows, new_figure, short, wrapped
+
+_MARKERS = "osD^vP"
+
+
+def _panels(height: float, title: str) -> tuple[Figure, dict[str, Axes]]:
+    figure = new_figure(9, height)
+    figure.suptitle(wrapped(title))
+    axes = dict(zip(OUTCOMES, figure.subplots(1, 2, sharey=True), strict=True))
+    for letter, (outcome, panel) in zip("AB", axes.items(), strict=True):
+        panel.set(xlim=(-0.02, 1.02), xlabel=f"{outcome.capitalize()} (proportion)")
+        panel.set_title(f"{letter}. {outcome.capitalize()}", loc="left")
+    return figure, axes
+
+
+def _chance(outcome: str, trials: pd.DataFrame) -> float:
+    """A fair coin's accuracy, or its stability over the usual number of repetitions."""
+    repetitions = trials.groupby(["group", "respondent", "setting", "item"]).size().median()
+    return 0.5 if outcome == "accuracy" else 0.5 ** (repetitions - 1)
+
+
+def rates_figure(
+    trials: pd.DataFrame, title: str, *, by: str = "setting", draws: int = DRAWS, seed: int = 0
+) -> Figure:
+    """Each group's accuracy and stability by setting, with 95% intervals: the form of Figures 2 and 3."""
+    split = [
+        rate_intervals(rows, ["group"], draws=draws, seed=seed).assign(level=level)
+        for level, rows in trials.groupby(by)
+    ]
+    table = pd.concat(split)
+    groups = list(
+        trials.groupby("group")["accuracy"].mean().sort_values(ascending=False, kind="stable").index
+    )
+    levels = sorted(set(table["level"]), key=lambda level: (level != OPEN, level != ONE_WORD, level))
+    offsets = dict(
+        zip(levels, (np.arange(len(levels)) - (len(levels) - 1) / 2) * 0.56 / len(levels), strict=True)
+    )
+    marks: dict[str, dict[str, Any]] = {
+        level: {
+            "marker": _MARKERS[i % len(_MARKERS)],
+            **({"mfc": "white"} if i == 0 and len(levels) > 1 else {}),
+        }
+        for i, level in enumerate(levels)
+    }
+    figure, axes = _panels(1.8 + 0.45 * len(groups), title)
+    for outcome, panel in axes.items():
+        label_rows(panel, groups)
+        chance_line(panel, _chance(outcome, trials))
+        for row in table[table["outcome"] == outcome].round(4).to_dict("records"):
+            y, shade = groups.index(row["group"]) + offsets[row["level"]], colour(row["group"])
+            panel.plot([row["low"], row["high"]], [y, y], color=shade)
+            panel.plot(row["rate"], y, color=shade, **marks[row["level"]])
+    handles = [Line2D([], [], color=INK, **marks[level]) for level in levels] + [
+        Line2D([], [], color=GREY, ls="--")
+    ]
+    labels = [*(f"{short(level, 30)}, with 95% interval" for level in levels), "a fair coin"]
+    figure.legend(handles, labels, loc="outside lower center", ncols=min(len(labels), 4))
+    return figure
+
+
+def agents_figure(trials: pd.DataFrame, title: str, *, draws: int = DRAWS, seed: int = 0) -> Figure:
+    """Figure 3: people beside all the models taken together."""
+    pooled = trials.assign(group=trials["group"].mask(trials["agent"] == MODEL, "Models"))
+    return rates_figure(pooled, title, draws=draws, seed=seed)
+
+
+def among_people_figure(trials: pd.DataFrame, title: str) -> Figure:
+    """How individual people are spread, with each model's overall rate on the same axis below."""
+    each = summarise(trials, ["agent", "group", "respondent"])
+    people, models = each[each["agent"] == PEOPLE], each[each["agent"] == MODEL]
+    models = models.sort_values("accuracy", ascending=False, kind="stable")
+    below = 0.3 * len(models)
+    figure = new_figure(9, 3.2 + below)
+    figure.suptitle(wrapped(title))
+    heights = [2, below + 0.1] if len(models) else [2]
+    grid = figure.subplots(len(heights), 2, sharex=True, sharey="row", height_ratios=heights, squeeze=False)
+    for panels, outcome in zip(grid.T, OUTCOMES, strict=True):
+        for group, rows in people.groupby("group"):
+            label, values = f"{short(str(group))}, n = {len(rows)}", rows[outcome].dropna().round(6)
+            panels[0].hist(
+                values,
+                np.linspace(-0.024, 1.026, 22),
+                color=colour(str(group)),
+                alpha=0.75,
+                ec="white",
+                label=label,
+            )
+        for y, row in enumerate(models.to_dict("records")):
+            panels[1].plot(round(row[outcome], 4), y, "o", color=colour(row["respondent"]))
+        for panel in panels:
+            chance_line(panel, _chance(outcome, trials))
+        panels[-1].set(xlabel=f"{outcome.capitalize()} (proportion)", xlim=(-0.03, 1.03))
+    if len(models):
+        for panel in grid[1]:
+            label_rows(panel, list(models["respondent"]))
+    grid[0, 0].set_ylabel("Number of people")
+    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    return figure
+
+
+def power_figure(power: pd.DataFrame) -> Figure:
+    """Simulated power against the number of items, a panel for each true difference."""
+    differences = sorted(set(power["difference"]) - {0})
+    figure = new_figure(9, 3.7)
+    figure.suptitle("Simulated power to find that one model is less accurate than the people's mean")
+    panels = figure.subplots(1, len(differences), sharey=True, squeeze=False)[0]
+    shades = dict(zip(sorted(set(power["people"])), ("#88CCEE", "#0077BB", "#332288"), strict=False))
+    for panel, difference in zip(panels, differences, strict=True):
+        for (test, people), rows in power[power["difference"] == difference].groupby(["test", "people"]):
+            look = (
+                {"color": shades[people], "marker": "o"}
+                if test == "interval"
+                else {"color": "#CC3311", "marker": "s", "ls": ":"}
+            )
+            error = [rows["power"] - rows["low"], rows["high"] - rows["power"]]
+            panel.errorbar(
+                rows["items"], rows["power"], error, ms=4, label=f"{test}, {people} people", **look
+            )
+        panel.axhline(0.8, color=GREY, linestyle="--", linewidth=1, label="power of .8")
+        panel.set(xscale="log", xlabel="Items", ylim=(0, 1.03), title=f"{difference:.2f} below people")
+        panel.set_xticks(sorted(set(power["items"])), [str(n) for n in sorted(set(power["items"]))])
+        panel.minorticks_off()
+    panels[0].set_ylabel("Power, with 95% interval")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
+    return figure

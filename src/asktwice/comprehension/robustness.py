@@ -1,0 +1,176 @@
+"""What lies behind a rate, and whether the tests survive other choices. These go beyond the paper."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from asktwice.comprehension.analysis import OUTCOMES, item_table, with_coding
+from asktwice.comprehension.sequence import TEST_COLUMNS, Sequence, all_tests
+from asktwice.comprehension.uncertainty import DRAWS
+from asktwice.responses import MODEL, PEOPLE
+from asktwice.stats.intervals import expanded_interval, mean_difference
+from asktwice.stats.resampling import bootstrap_weights, stream
+
+CUES = ("anyone", "voice", "reciprocal", "names")
+
+
+def signal_detection(trials: pd.DataFrame, *, draws: int = DRAWS, seed: int = 0) -> pd.DataFrame:
+    """Each group's rate of yes, d' and criterion (negative leans to yes), from its yes and no replies.
+
+    Counts are pooled and given half a reply each way, so that d' stays finite. Items are resampled.
+    """
+    decided = trials[trials["response"].isin(["yes", "no"]) & trials["answer"].isin(["yes", "no"])]
+    rows = []
+    for group, replies in decided.assign(yes=decided["response"] == "yes").groupby("group"):
+        counts = replies.groupby(["answer", "item"])["yes"].agg(["sum", "size"])
+        if len(counts.index.unique("answer")) < 2:
+            continue
+        z, random = {}, stream(seed, "signal detection")
+        for answer, some in counts.groupby("answer"):
+            weights = np.vstack([np.ones(len(some)), bootstrap_weights(random, len(some), draws)])
+            yes, total = (weights @ some.to_numpy(dtype=float)).T
+            z[answer] = stats.norm.ppf((yes + 0.5) / (total + 1))
+        d, clusters = z["yes"] - z["no"], int(counts.groupby("answer").size().min())
+        criterion = -(z["yes"][0] + z["no"][0]) / 2
+        rows.append(
+            (group, len(replies), replies["yes"].mean(), criterion, d[0], *expanded_interval(d[1:], clusters))
+        )
+    return pd.DataFrame(rows, columns=["group", "replies", "yes_rate", "criterion", "d_prime", "low", "high"])
+
+
+def item_contrasts(trials: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
+    """Accuracy on 5 against 3 names, and on reciprocal verbs against the rest within each answer.
+
+    `items` gives `names` and `reciprocal` by `fingerprint`. Intervals and tests are Welch's, over items.
+    """
+    factors = items.reindex(columns=["fingerprint", "names", "reciprocal"])
+    table = trials.groupby(["group", "fingerprint", "answer"], as_index=False)[["accuracy"]].mean()
+    table = table.dropna(subset="accuracy").merge(factors, on="fingerprint")
+    names = pd.to_numeric(table["names"], errors="coerce")
+    reciprocal = table["reciprocal"].astype(str).str.lower()
+    yes, no = reciprocal.isin(["true", "yes", "1"]), reciprocal.isin(["false", "no", "0"])
+    contrasts = {"5 names − 3 names": (names == 5, names == 3)} | {
+        f"reciprocal − other, answer {answer}": (
+            yes & (table["answer"] == answer),
+            no & (table["answer"] == answer),
+        )
+        for answer in ("no", "yes")
+    }
+    rows = []
+    for contrast, sides in contrasts.items():
+        for group in table["group"].unique():
+            a, b = (table.loc[side & (table["group"] == group), "accuracy"].to_numpy() for side in sides)
+            if len(a) and len(b):
+                means = {"items": f"{len(a)}, {len(b)}", "first": a.mean(), "second": b.mean()}
+                rows.append({"contrast": contrast, "group": group, **means, **mean_difference(a, b)})
+    return pd.DataFrame(rows)
+
+
+def surface_cues(items: pd.DataFrame) -> pd.DataFrame:
+    """The score of giving each item the commonest answer among those that share one surface cue.
+
+    The rule is chosen on the very items that it is scored on, so `p` says whether it beats shuffled answers.
+    """
+    items = items[items["answer"].isin(["yes", "no"])]
+    cues: dict[str, pd.Series] = {
+        cue: items[cue].astype(str).str.lower() for cue in CUES if cue in items and items[cue].notna().all()
+    }
+    if "prompt" in items and items["prompt"].fillna("").ne("").all():
+        words = items["prompt"].str.split().str.len()
+        cues.setdefault("anyone", items["prompt"].str.contains(r"\banyone\b"))
+        cues["longer than the median"] = words.gt(int(words.median()))
+    yes = (items["answer"] == "yes").to_numpy(dtype=float)
+    answers = np.vstack([yes, stream(0, "cues").permuted(np.tile(yes, (DRAWS - 1, 1)), axis=1)])
+    rows = []
+    for cue, values in cues.items() if len(items) else ():
+        levels = pd.get_dummies(values).to_numpy(dtype=float)
+        right = np.maximum(answers @ levels, (1 - answers) @ levels).sum(axis=1)
+        rows.append((cue, int(right[0]), len(items), right[0] / len(items), np.mean(right >= right[0])))
+    return pd.DataFrame(rows, columns=["cue", "right", "items", "accuracy", "p"])
+
+
+def difficulty_correlation(
+    model: np.ndarray, people: np.ndarray, strata: np.ndarray, seed: int = 0
+) -> tuple[float, float]:
+    """Spearman's r of two sets of item accuracies, ranked within strata, and its permutation p."""
+    ranks = pd.DataFrame({"a": model, "b": people}).round(9).groupby(strata).rank(pct=True)
+    a, b = (ranks - ranks.groupby(strata).transform("mean")).to_numpy().T
+    size = np.sqrt((a**2).sum() * (b**2).sum())
+    if size < 1e-9:
+        return np.nan, np.nan
+    shuffled, random = np.tile(b, (DRAWS, 1)), stream(seed, "difficulty")
+    for stratum in np.unique(strata):
+        shuffled[1:, strata == stratum] = random.permuted(shuffled[1:, strata == stratum], axis=1)
+    r = shuffled @ a / size
+    return float(r[0]), float(np.mean(np.abs(r) >= abs(r[0]) - 1e-9))
+
+
+def shared_difficulty(trials: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
+    """Whether each model finds the same items hard as people do: overall, and among items of one answer.
+
+    The second is the fairer, since a mere leaning to yes or no orders the items too.
+    """
+    means = trials.groupby(["agent", "group", "item"], as_index=False).agg(
+        accuracy=("accuracy", "mean"), answer=("answer", "max")
+    )
+    means, rows = means.dropna(subset="accuracy"), []
+    for name, model in means[means["agent"] == MODEL].groupby("group"):
+        for group, people in means[means["agent"] == PEOPLE].groupby("group"):
+            both = model.merge(people, on="item")
+            if len(both) >= 5:
+                a, b = both["accuracy_x"].to_numpy(), both["accuracy_y"].to_numpy()
+                strata = (np.zeros(len(both)), pd.factorize(both["answer_y"])[0])
+                tests = [value for s in strata for value in difficulty_correlation(a, b, s, seed)]
+                rows.append((name, group, len(both), *tests))
+    return pd.DataFrame(
+        rows, columns=["respondent", "against", "items", "r", "p", "r_within_answer", "p_within_answer"]
+    )
+
+
+def stability_against_chance(trials: pd.DataFrame) -> pd.DataFrame:
+    """Stability beside what answering at random, at each respondent's own rates of yes and no, would give.
+
+    With three repetitions and no other replies that is p³ + (1 - p)³: .25 for a fair coin.
+    """
+    keys = ["group", "respondent", "setting"]
+    scored = trials[trials["accuracy"].notna()]
+    shares = {
+        answer: (scored["response"] == answer).where(scored["response"] != "") for answer in ("yes", "no")
+    }
+    rates = (
+        scored[keys]
+        .assign(**{k: v.astype(float) for k, v in shares.items()})
+        .groupby(keys, as_index=False)
+        .mean()
+    )
+    items = item_table(trials).dropna(subset="stability").merge(rates, on=keys)
+    items = items.assign(
+        chance=items["yes"] ** items["asked"] + items["no"] ** items["asked"],
+        stably_right=items["stability"] * (items["right"] > 0),
+        stably_wrong=items["stability"] * (items["right"] == 0),
+    )
+    grouped = items.groupby(["group", "setting"])
+    table = grouped[["stability", "chance", "stably_right", "stably_wrong"]].mean()
+    table.insert(0, "items", grouped.size())
+    table.insert(3, "above_chance", table["stability"] - table["chance"])
+    return table.reset_index()
+
+
+def under_other_choices(trials: pd.DataFrame, sequence: Callable[..., Sequence]) -> pd.DataFrame:
+    """A sequence's tests under strict and lenient coding, with and without by-item slopes.
+
+    Stability does not depend on the coding, and accuracy is not refitted where the two codings agree.
+    """
+    differ = not trials["accuracy"].equals(trials["lenient"])
+    tables = []
+    for outcome in OUTCOMES:
+        for coding in ("strict", "lenient") if differ and outcome == "accuracy" else ("either",):
+            for slopes in (False, True):
+                coded = with_coding(trials, "lenient" if coding == "lenient" else "strict")
+                tests = all_tests([sequence(coded, outcome, slopes=slopes, counts=True)])
+                tables.append(tests.assign(coding=coding, by_item="slopes" if slopes else "intercepts"))
+    columns = [*TEST_COLUMNS[:2], "coding", "by_item", *TEST_COLUMNS[2:]]
+    table = pd.concat([t for t in tables if len(t)] or tables)[columns]
+    return table.sort_values(["outcome", "term"], kind="stable", ignore_index=True)

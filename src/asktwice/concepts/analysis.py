@@ -1,0 +1,211 @@
+"""Comparing structures: coherence within a respondent, and alignment with people."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import pdist, squareform
+
+from asktwice.concepts.encoded import encode
+from asktwice.concepts.structure import MIN_CONCEPTS, RAW, STORED, Structure
+from asktwice.responses import CHAIN_OF_THOUGHT, FEATURES, PEOPLE, RATINGS, TRIPLETS, VECTORS, Judgements
+from asktwice.stats.embedding import held_out_accuracies
+from asktwice.stats.procrustes import procrustes_r2, procrustes_test, standardise
+from asktwice.stats.resampling import run_draws
+
+Pair = tuple[Structure, Structure]
+TASKS = (FEATURES, TRIPLETS, RATINGS)
+PAIR_KEY = ["respondent", "method", "other_respondent", "other_method"]
+
+
+def in_order(structures: Iterable[Structure]) -> list[Structure]:
+    """Respondents as they first appear, and within each: features, triplets, ratings, vectors."""
+    structures = list(structures)
+    respondents = list(dict.fromkeys(one.source.respondent for one in structures))
+    tasks = [*TASKS, VECTORS]
+    return sorted(
+        structures,
+        key=lambda one: (
+            respondents.index(one.source.respondent),
+            tasks.index(one.source.task),
+            one.source.variant,
+        ),
+    )
+
+
+def all_pairs(structures: Iterable[Structure]) -> list[Pair]:
+    """Every two sources."""
+    return list(combinations(in_order(structures), 2))
+
+
+def coherence_pairs(structures: Iterable[Structure]) -> list[Pair]:
+    """Every two different tasks of one respondent."""
+    pairs = all_pairs(structures)
+    return [
+        (a, b)
+        for a, b in pairs
+        if a.source.respondent == b.source.respondent and a.source.task != b.source.task
+    ]
+
+
+def alignment_pairs(structures: Iterable[Structure]) -> list[Pair]:
+    """Every source beside each source of another group of people."""
+    pairs = [(b, a) if a.source.agent == PEOPLE else (a, b) for a, b in all_pairs(structures)]
+    pairs = [
+        (a, b) for a, b in pairs if b.source.agent == PEOPLE and a.source.respondent != b.source.respondent
+    ]
+    order = {id(one): i for i, one in enumerate(in_order(one for pair in pairs for one in pair))}
+    return sorted(pairs, key=lambda pair: order[id(pair[0])])
+
+
+def main_tasks(structures: Iterable[Structure]) -> list[Structure]:
+    """Verified features, and triplets and ratings without chain of thought: the paper's central comparison."""
+    return [one for one in in_order(structures) if one.source.method in TASKS]
+
+
+def pair_key(pair: Pair) -> dict[str, str]:
+    """The columns that name a pair in every table."""
+    a, b = (one.source for one in pair)
+    return dict(zip(PAIR_KEY, (a.respondent, a.method, b.respondent, b.method), strict=True))
+
+
+def shared_concepts(pair: Pair) -> list[str]:
+    """The concepts that both structures place."""
+    limits = [one.only for one in pair if one.only is not None]
+    return sorted(set(pair[0].matrix.index).intersection(pair[1].matrix.index, *limits))
+
+
+def points(structure: Structure, concepts: Sequence[str]) -> np.ndarray:
+    """A structure's matrix cut down to these concepts. Each row is one point of the Procrustes analysis."""
+    matrix = structure.matrix.loc[list(concepts)]
+    return (matrix[list(concepts)] if _is_square(structure) else matrix).to_numpy()
+
+
+def compare(pairs: Sequence[Pair], permutations: int = 0, *, seed: int = 0) -> pd.DataFrame:
+    """Each pair's Procrustes `r2`; with `permutations`, also `p` and the shuffled-label `floor`."""
+
+    def one(number: int) -> dict[str, object]:
+        pair = pairs[number]
+        concepts = shared_concepts(pair)
+        notes = [f"Undefined for {s.label}: {s.undefined}." for s in pair if s.undefined]
+        numbers = dict.fromkeys(["r2", "p", "floor"] if permutations else ["r2"], np.nan)
+        if not notes and len(concepts) < MIN_CONCEPTS:
+            notes = [f"Undefined: they share fewer than {MIN_CONCEPTS} concepts."]
+        elif not notes:
+            a, b = (points(structure, concepts) for structure in pair)
+            numbers = (
+                vars(procrustes_test(a, b, permutations, seed=seed))
+                if permutations
+                else {"r2": procrustes_r2(a, b)}
+            )
+        basis = STORED if STORED in {structure.basis for structure in pair} else RAW
+        return {
+            **pair_key(pair),
+            **numbers,
+            "concepts": len(concepts),
+            "basis": basis,
+            "note": " ".join(notes),
+        }
+
+    columns = [*PAIR_KEY, "r2", *(["p", "floor"] if permutations else []), "concepts", "basis", "note"]
+    return pd.DataFrame(run_draws(one, len(pairs), local=True), columns=columns)
+
+
+def side_by_side(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """The r² of the same pairs by several recipes, with the first recipe's basis and notes."""
+    first = next(iter(tables.values()))
+    values = {
+        recipe: first[PAIR_KEY].merge(table, how="left")["r2"].to_numpy() for recipe, table in tables.items()
+    }
+    return first[PAIR_KEY].assign(**values, basis=first["basis"], note=first["note"])
+
+
+def within(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows that compare a respondent with itself, without the column that repeats its name."""
+    own = table[table["respondent"] == table["other_respondent"]]
+    return own.drop(columns="other_respondent").reset_index(drop=True)
+
+
+def among_main_tasks(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of a table of pairs in which both sides are among `main_tasks`."""
+    return table[table["method"].isin(TASKS) & table["other_method"].isin(TASKS)]
+
+
+def variance_by_dimension(embeddings: Mapping[str, pd.DataFrame | np.ndarray]) -> pd.DataFrame:
+    """The share of each embedding's variance that lies along each of its principal axes."""
+    variances = {
+        name: np.linalg.svd(standardise(np.asarray(x)), compute_uv=False) ** 2
+        for name, x in embeddings.items()
+    }
+    table = pd.DataFrame.from_dict(variances, orient="index").rename(columns=lambda axis: f"axis {axis + 1}")
+    return table.rename_axis("embedding").reset_index()
+
+
+def inventory(sources: Iterable[Judgements]) -> pd.DataFrame:
+    """What each source holds: its raters or runs, its replies or cells, and how many were unreadable."""
+    rows = []
+    for source in sources:
+        table = source.table
+        answers = {TRIPLETS: "choice", RATINGS: "rating"}.get(source.task)
+        unreadable = table[answers].isna().to_numpy() if answers else table.isna().to_numpy()
+        why = (
+            table.loc[unreadable, "status"].value_counts().sort_index()
+            if answers and "status" in table
+            else {}
+        )
+        rows.append(
+            {
+                "respondent": source.respondent,
+                "method": source.method,
+                "raters_or_runs": table["rater"].nunique() if answers else None,
+                "replies_or_cells": unreadable.size,
+                "unreadable": int(unreadable.sum()),
+                "share": float(unreadable.mean()) if unreadable.size else np.nan,
+                "why": "; ".join(f"{status}: {count}" for status, count in why.items()),
+            }
+        )
+    return pd.DataFrame(rows).astype({"raters_or_runs": "Int64"})
+
+
+def triplet_fits(structures: Iterable[Structure], *, seed: int = 0) -> pd.DataFrame:
+    """How well each embedding of triplets predicts held-out choices, over ten 90/10 splits."""
+    chosen = [one for one in structures if one.source.task == TRIPLETS]
+
+    def one(number: int) -> tuple[object, ...]:
+        structure = chosen[number]
+        source, data = structure.source, encode(structure.source)
+        name = source.respondent + (f" ({CHAIN_OF_THOUGHT})" if source.variant else "")
+        if structure.undefined:
+            return name, np.nan, np.nan, np.nan, len(data.values), f"Undefined: {structure.undefined}."
+        held = held_out_accuracies(data.values, len(data.concepts), seed=seed)
+        return name, held.mean(), held.min(), held.max(), len(data.values), structure.caveat
+
+    columns = ["respondent", "held_out_accuracy", "worst_split", "best_split", "triplets", "note"]
+    return pd.DataFrame(run_draws(one, len(chosen), local=True), columns=columns)
+
+
+def clusters(structure: Structure) -> np.ndarray:
+    """Complete-linkage hierarchical clustering (the default of R's `hclust`), as a SciPy linkage."""
+    matrix = structure.matrix.to_numpy()
+    distances = squareform(matrix, checks=False) if _is_square(structure) else pdist(matrix)
+    return hierarchy.linkage(distances.round(6), "complete")  # Rounded so that ties break alike everywhere.
+
+
+def category_split(structures: Iterable[Structure], categories: Mapping[str, str]) -> pd.DataFrame:
+    """For two categories: how many concepts the tree's first split puts on their own category's side."""
+    rows = []
+    for structure in structures:
+        agree = None
+        if not structure.undefined:
+            side = hierarchy.cut_tree(clusters(structure), 2).ravel()
+            same = int((side == pd.factorize(structure.matrix.index.map(dict(categories)))[0]).sum())
+            agree = max(same, len(side) - same)
+        rows.append((structure.source.respondent, structure.source.method, agree, structure.undefined))
+    table = pd.DataFrame(rows, columns=["respondent", "method", "on_own_side", "undefined_because"])
+    return table.astype({"on_own_side": "Int64"})
+
+
+def _is_square(structure: Structure) -> bool:
+    return structure.matrix.columns.equals(structure.matrix.index)

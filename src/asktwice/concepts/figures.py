@@ -1,0 +1,211 @@
+"""The figures of Study 2."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from scipy.cluster import hierarchy
+
+from asktwice.concepts.analysis import TASKS, clusters
+from asktwice.concepts.multiverse import CHOICES
+from asktwice.concepts.structure import Structure
+from asktwice.style import GREY, INK, colour, label_rows, new_figure, short, wrapped
+
+_CATEGORY_COLOURS = ("#CC3311", "#0077BB", "#117733", "#AA4499", "#997700", "#332288")
+_MOST_LEAVES = 60
+_Look = dict[str, Any]
+
+
+def trees_figure(structures: Sequence[Structure], categories: Mapping[str, str], title: str) -> Figure:
+    """Figure 2: a cluster tree for each respondent (rows) and task (columns), coloured by category."""
+    found = {(one.source.respondent, one.source.task): one for one in structures}
+    respondents = list(dict.fromkeys(respondent for respondent, _ in found))
+    tasks = list(dict.fromkeys(task for _, task in found))
+    tasks.sort(key=lambda task: TASKS.index(task) if task in TASKS else len(TASKS))
+    leaves = min(max(len(one.matrix) for one in structures), _MOST_LEAVES)
+    kinds = sorted(set(categories.values()) - {""})
+    shades = dict(zip(kinds, _CATEGORY_COLOURS, strict=False)) if len(kinds) <= len(_CATEGORY_COLOURS) else {}
+    figure = new_figure(max(3.2 * len(tasks), 6), 0.8 + len(respondents) * (0.9 + 0.115 * leaves))
+    figure.suptitle(wrapped(title, 35 * max(len(tasks), 2)))
+    grid = figure.subplots(len(respondents), len(tasks), squeeze=False)
+    for row, respondent in zip(grid, respondents, strict=True):
+        for panel, task in zip(row, tasks, strict=True):
+            structure = found.get((respondent, task))
+            panel.set_title(wrapped(f"{short(respondent)}: {task}", 32), loc="left")
+            if structure is None or structure.undefined:
+                _blank(panel, f"Undefined: {structure.undefined}" if structure else "No data")
+                continue
+            names = [short(name, 20) for name in structure.matrix.index]
+            tree = hierarchy.dendrogram(
+                clusters(structure), ax=panel, orientation="left", labels=names, leaf_font_size=7,
+                link_color_func=lambda _: "#555555", no_labels=len(names) > _MOST_LEAVES,
+            )  # fmt: skip
+            for label, leaf in zip(panel.get_yticklabels(), tree["leaves"], strict=False):
+                label.set_color(shades.get(categories.get(structure.matrix.index[leaf], ""), INK))
+            for lines in panel.collections:
+                lines.set(linewidth=0.9, clip_on=False)
+            panel.spines["left"].set_visible(False)
+            panel.set_xlabel("Dissimilarity")
+    if shades:
+        marks = [Line2D([], [], color=shade, marker="s", ls="") for shade in shades.values()]
+        figure.legend(
+            marks, [short(kind, 20) for kind in shades], loc="outside lower center", ncols=len(shades)
+        )
+    return figure
+
+
+def _blank(panel: Axes, text: str) -> None:
+    panel.set_axis_off()
+    panel.text(0.5, 0.5, wrapped(text, 28), ha="center", va="center", color="#555555")
+
+
+def _heat(panel: Axes, labels: list[str], a: pd.Series, b: pd.Series, values: pd.Series, size: float) -> None:
+    """The lower triangle of a symmetric matrix, with its values written in."""
+    cells = np.full((len(labels) - 1, len(labels) - 1), np.nan)
+    for first, second, value in zip(a, b, values.round(4), strict=True):
+        column, row = sorted([labels.index(first), labels.index(second)])
+        cells[row - 1, column] = value
+        text = f"{value:.2f}".removeprefix("0") if np.isfinite(value) else "undefined"
+        panel.text(
+            column, row - 1, text, ha="center", va="center", size=size, color="white" if value > 0.55 else INK
+        )
+    panel.imshow(cells, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    panel.set_xticks(range(len(labels) - 1), labels[:-1], size=size + 1)
+    panel.set_yticks(range(len(labels) - 1), labels[1:], size=size + 1)
+    panel.tick_params(length=0)
+    panel.spines[:].set_visible(False)
+
+
+def coherence_figure(table: pd.DataFrame, columns: Sequence[str], title: str) -> Figure:
+    """Figure 3: a small matrix for each respondent (across) and each of these columns of r² (down)."""
+    respondents = list(table["respondent"].unique())
+    figure = new_figure(1.2 + 2.7 * len(respondents), 0.6 + 2 * len(columns))
+    figure.suptitle(wrapped(title))
+    grid = figure.subplots(len(columns), len(respondents), squeeze=False)
+    for row, column in zip(grid, columns, strict=True):
+        for panel, respondent in zip(row, respondents, strict=True):
+            own = table[table["respondent"] == respondent]
+            _heat(panel, list(TASKS), own["method"], own["other_method"], own[column], 8.5)
+            panel.set_title(f"{short(respondent, 24)}, {column}")
+    figure.colorbar(grid[0, 0].images[0], ax=grid, label="Procrustes r²", shrink=0.8)
+    return figure
+
+
+def matrix_figure(table: pd.DataFrame, column: str, title: str) -> Figure:
+    """Figures 5 and 6: the r² of every two sources that have one."""
+    table = table.dropna(subset=column)
+    a, b = (
+        (table[side + "respondent"] + ": " + table[side + "method"]).str.replace("chain of thought", "CoT")
+        for side in ("", "other_")
+    )
+    labels = list(dict.fromkeys([*a, *b]))
+    figure = new_figure(3.6 + 0.32 * len(labels), 2.6 + 0.28 * len(labels))
+    figure.suptitle(wrapped(title))
+    panel = figure.subplots()
+    _heat(panel, labels, a, b, table[column], 7)
+    for label in panel.get_xticklabels():
+        label.set(rotation=50, ha="right", rotation_mode="anchor")
+    figure.colorbar(panel.images[0], label="Procrustes r²", shrink=0.6)
+    return figure
+
+
+def dots_figure(
+    table: pd.DataFrame, rows: pd.Series, panels: pd.Series, marks: Mapping[str, str], title: str
+) -> Figure:
+    """Values of r² in rows and panels. `marks` maps columns to their legend; `low` and `high` are drawn too."""
+    labels, names = list(rows.unique()), list(panels.unique())
+    figure = new_figure(max(3.4 + 2.1 * len(names), 7.5), 1.7 + 0.24 * len(labels))
+    figure.suptitle(wrapped(title, 95))
+    plain: list[_Look] = [{"marker": "o"}, {"marker": "s", "mfc": "none"}, {"marker": "^", "mfc": "none"}]
+    limits: dict[str, _Look] = {
+        "floor": {"marker": "|", "color": GREY, "ms": 9, "mew": 1.5},
+        "ceiling": {"marker": "x", "color": GREY},
+    }
+    looks: dict[str, _Look] = {
+        column: {"ms": 5, "ls": ""} | (limits.get(column) or plain.pop(0)) for column in marks
+    }
+    for panel, name in zip(figure.subplots(1, len(names), sharey=True, squeeze=False)[0], names, strict=True):
+        label_rows(panel, labels)
+        for label in set(labels) - set(rows[panels == name]):
+            panel.text(
+                0.5, labels.index(label), "no value", ha="center", va="center", size=8, color="#777777"
+            )
+        panel.set(xlim=(-0.02, 1.02), xlabel="Procrustes r²", title=wrapped(name, 26))
+        for label, row in zip(
+            rows[panels == name], table[panels == name].round(4).to_dict("records"), strict=True
+        ):
+            y, shade = labels.index(label), colour(row["respondent"])
+            if np.isnan(row[next(iter(marks))]):
+                panel.text(0.5, y, "undefined", ha="center", va="center", size=8, color="#555555")
+                continue
+            panel.plot([row.get("low", np.nan), row.get("high", np.nan)], [y, y], color=shade)
+            for column, look in looks.items():
+                panel.plot(row[column], y, **({"color": shade} | look))
+    handles = [Line2D([], [], **({"color": INK} | look)) for look in looks.values()]
+    figure.legend(handles, list(marks.values()), loc="outside lower center", ncols=len(marks))
+    return figure
+
+
+def alignment_figure(table: pd.DataFrame, marks: Mapping[str, str], title: str) -> Figure:
+    """Figure 4: each source against each of people's tasks."""
+    people = table["other_respondent"] + ": " + table["other_method"]
+    return dots_figure(table, table["respondent"] + ": " + table["method"], "with " + people, marks, title)
+
+
+def pairs_figure(table: pd.DataFrame, marks: Mapping[str, str], title: str) -> Figure:
+    """Each respondent's coherence: a panel for each scope if there are scopes, else for each pair of tasks."""
+    pair = table["method"] + " ~ " + table["other_method"]
+    if "scope" in table:
+        return dots_figure(
+            table, table["respondent"] + ": " + pair, "Concepts: " + table["scope"], marks, title
+        )
+    return dots_figure(table, table["respondent"], pair, marks, title)
+
+
+def multiverse_figure(table: pd.DataFrame, title: str) -> Figure:
+    """A specification curve: a row of r² for each pair of tasks, above the choices behind each analysis."""
+    first = table[table["respondent"] == table["respondent"].iloc[0]]
+    order = (
+        first.groupby(CHOICES, as_index=False)[["r2"]]
+        .mean()
+        .round(6)
+        .sort_values("r2", kind="stable")[CHOICES]
+    )
+    order["x"] = np.arange(1, len(order) + 1)
+    options = [
+        (choice, option)
+        for choice in CHOICES
+        if order[choice].nunique() > 1
+        for option in sorted(set(order[choice]))
+    ]
+    pairs, respondents = list(table["pair"].unique()), list(table["respondent"].unique())
+    heights = [*[1.6] * len(pairs), 0.17 * len(options)]
+    figure = new_figure(9.5, 1.6 + sum(heights))
+    figure.suptitle(wrapped(title))
+    *panels, choices = figure.subplots(len(heights), sharex=True, height_ratios=heights)
+    looks: dict[str, _Look] = {
+        name: {"color": colour(name), "marker": "osD^v"[i % 5], "ms": 2.5, "ls": ""}
+        for i, name in enumerate(respondents)
+    }
+    for panel, pair in zip(panels, pairs, strict=True):
+        for name, rows in table[table["pair"] == pair].merge(order).round(4).groupby("respondent"):
+            panel.plot(rows["x"], rows["r2"], **looks[name])
+        panel.set(ylim=(min(round(table["r2"].min(), 2), 0) - 0.03, 1.03), ylabel="r²")
+        panel.set_title(pair, loc="left")
+    label_rows(choices, [f"{choice}: {option}" for choice, option in options])
+    for y, (choice, option) in enumerate(options):
+        x = order.loc[order[choice] == option, "x"]
+        choices.plot(x, [y] * len(x), "|", color=(INK, GREY)[CHOICES.index(choice) % 2], ms=5, mew=1.5)
+    choices.set_xlabel(f"Analyses, in order of the mean coherence of {short(respondents[0])}")
+    handles = [Line2D([], [], **(look | {"ms": 6})) for look in looks.values()]
+    figure.legend(
+        handles,
+        [short(name, 30) for name in respondents],
+        loc="outside lower center",
+        ncols=min(len(looks), 5),
+    )
+    return figure

@@ -1,0 +1,123 @@
+"""Coherence under every combination of defensible choices. Beyond the paper."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from asktwice.concepts.analysis import TASKS
+from asktwice.concepts.readers import PAPER_PEOPLE, people_ratings
+from asktwice.concepts.recipes import as_published
+from asktwice.concepts.structure import DIMENSIONS, MIN_CONCEPTS, Structure, described, row_distances
+from asktwice.responses import PEOPLE, RATINGS, Judgements
+from asktwice.stats.embedding import classical_mds
+from asktwice.stats.procrustes import procrustes_r2
+
+CHOICES = ["recipe", "distance", "dimensions", "statistic", "raters"]
+
+
+def _triangle(matrix: np.ndarray) -> np.ndarray:
+    return matrix[np.triu_indices(len(matrix), 1)].round(9)  # Rounded so that ties are ties everywhere.
+
+
+def _signed_square(a: np.ndarray, b: np.ndarray) -> float:
+    r = np.corrcoef(a, b)[0, 1] if np.ptp(a) and np.ptp(b) else np.nan
+    return float(r * abs(r))
+
+
+STATISTICS: dict[str, Callable[[np.ndarray, np.ndarray, int], float]] = {
+    "Procrustes, matrices": lambda a, b, _: procrustes_r2(a, b),
+    "Procrustes, coordinates": lambda a, b, k: procrustes_r2(classical_mds(a, k), classical_mds(b, k)),
+    "Pearson": lambda a, b, _: _signed_square(_triangle(a), _triangle(b)),
+    "Spearman": lambda a, b, _: _signed_square(*(stats.rankdata(_triangle(m)) for m in (a, b))),
+}
+
+
+def rater_samples() -> dict[str, Judgements]:
+    """The raters behind the published values, the other raters in the authors' files, and both together."""
+    paper, august = people_ratings(), people_ratings("ratings/people-august")
+    both = pd.concat([paper, august.assign(rater="august " + august["rater"])], ignore_index=True)
+    tables = {"paper's": paper, "August": august, "all": both}
+    return {
+        f"{name} {table['rater'].nunique()}": Judgements(PAPER_PEOPLE, PEOPLE, RATINGS, table)
+        for name, table in tables.items()
+    }
+
+
+def multiverse(
+    sources: Sequence[Judgements],
+    *,
+    published: bool = False,
+    raters: Mapping[str, Judgements] | None = None,
+    only: frozenset[str] | None = None,
+    starts: int = 10,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """The `r2` of each respondent's pairs of main tasks, for every combination of CHOICES.
+
+    `distance` is that between concepts' features and between their triplet coordinates; "mixed" is the
+    `described` recipe's own. With `published` (for the paper's sources only) that recipe is a choice too, at
+    its fixed three dimensions. `raters` offers other samples for the people's ratings, and `only` limits the
+    concepts compared.
+    """
+    sources = [source for source in sources if source.method in TASKS]
+    paths = [
+        ("described", distance, k)
+        for distance in ("mixed", "cosine", "euclidean")
+        for k in (2, DIMENSIONS, 5)
+    ]
+    paths += (
+        [("published", distance, DIMENSIONS) for distance in ("cosine", "euclidean")] if published else []
+    )
+    fitted: dict[tuple[int, int], Structure] = {}
+
+    def matrix(source: Judgements, recipe: str, distance: str, k: int) -> pd.DataFrame:
+        if recipe == "published":
+            return as_published(source, distance).matrix
+        if (id(source), k) not in fitted:
+            fitted[id(source), k] = described(source, dimensions=k, starts=starts, seed=seed)
+        plain = fitted[id(source), k]
+        if distance == "mixed" or source.task == RATINGS or plain.undefined:
+            return plain.matrix
+        if plain.fit:
+            return pd.DataFrame(
+                row_distances(plain.fit.coordinates, distance), plain.matrix.index, plain.matrix.index
+            )
+        return described(source, dimensions=k, metric=distance).matrix
+
+    rows = []
+    samples: Mapping[str, Judgements | None] = raters or {"as given": None}
+    for path in paths:
+        common = {(source.respondent, source.task): matrix(source, *path) for source in sources}
+        for sample, ratings in samples.items():
+            matrices = common | ({(ratings.respondent, RATINGS): matrix(ratings, *path)} if ratings else {})
+            pairs = [sorted(pair, key=lambda key: TASKS.index(key[1])) for pair in combinations(matrices, 2)]
+            for (a, b), statistic in product(
+                (pair for pair in pairs if pair[0][0] == pair[1][0]), STATISTICS
+            ):
+                concepts = sorted(
+                    c for c in matrices[a].index if c in matrices[b].index and (not only or c in only)
+                )
+                if len(concepts) >= MIN_CONCEPTS:
+                    first, second = (matrices[key].loc[concepts, concepts].to_numpy() for key in (a, b))
+                    r2 = STATISTICS[statistic](first, second, path[2])
+                    rows.append((*path, statistic, sample, a[0], f"{a[1]} ~ {b[1]}", r2))
+    return pd.DataFrame(rows, columns=[*CHOICES, "respondent", "pair", "r2"])
+
+
+def multiverse_summary(table: pd.DataFrame, people: str) -> pd.DataFrame:
+    """Each pair's range over all analyses, and in how many of them these people cohere more."""
+    theirs = table[table["respondent"] == people].drop(columns="respondent").rename(columns={"r2": "people"})
+    both = table.merge(theirs, on=[*CHOICES, "pair"], how="left")
+    compared = (both["respondent"] != people) & both["people"].notna() & both["r2"].notna()
+    both["ahead"] = (both["people"] > both["r2"]).astype(float).where(compared)
+    summary = both.groupby(["respondent", "pair"], sort=False, as_index=False).agg(
+        analyses=("r2", "count"),
+        lowest=("r2", "min"),
+        median=("r2", "median"),
+        highest=("r2", "max"),
+        people_higher_in=("ahead", lambda ahead: ahead.sum(min_count=1)),
+    )
+    return summary.astype({"people_higher_in": "Int64"})

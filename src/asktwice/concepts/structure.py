@@ -1,0 +1,141 @@
+"""From one source's judgements to a matrix of dissimilarities, by the `described` recipe."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import pdist, squareform
+
+from asktwice.concepts.design import SCALE
+from asktwice.concepts.encoded import Encoded, encode, pair_codes
+from asktwice.responses import FEATURES, RATINGS, TRIPLETS, Judgements
+from asktwice.stats.embedding import STARTS, TripletFit, classical_mds, fit_triplets
+
+RAW, STORED = "raw data", "authors' stored embedding"
+DIMENSIONS = 3
+MIN_CONCEPTS = 4
+TOP = max(SCALE)
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    """How one source arranges its concepts, or why it does not."""
+
+    source: Judgements
+    matrix: pd.DataFrame  # concepts x concepts; empty where undefined
+    undefined: str = ""  # the reason
+    basis: str = RAW
+    fit: TripletFit | None = None  # for triplets that we fitted
+    caveat: str = ""
+    only: frozenset[str] | None = None  # compare it on these concepts alone
+
+    @property
+    def label(self) -> str:
+        """The source's label."""
+        return self.source.label
+
+
+def described(
+    source: Judgements, *, dimensions: int = DIMENSIONS, metric: str = "", starts: int = STARTS, seed: int = 0
+) -> Structure:
+    """The recipe of the paper's Methods, used for every comparison with a new respondent.
+
+    features   binarise, cosine distance, classical MDS, Euclidean distance
+    triplets   crowd-kernel embedding, Euclidean distance
+    ratings    7 minus the mean of both orders; a pair without a rating gets the mean of the rest
+    vectors    cosine distance
+
+    `metric` replaces the cosine distance of features and vectors, and the Euclidean distance of triplets.
+    """
+    data = encode(source)
+    if reason := why_undefined(source, data):
+        return Structure(source, pd.DataFrame(), reason)
+    fit = None
+    if data.task == TRIPLETS:
+        fit = fit_triplets(data.values, len(data.concepts), dimensions=dimensions, starts=starts, seed=seed)
+        distances = row_distances(fit.coordinates, metric or "euclidean")
+    else:
+        distances = reduced(data.task, direct_distances(data, metric), dimensions)
+    matrix = pd.DataFrame(distances, index=list(data.concepts), columns=list(data.concepts))
+    return Structure(source, matrix, fit=fit, caveat=_caveat(source, data, fit))
+
+
+def row_distances(points: np.ndarray, metric: str) -> np.ndarray:
+    """Distances between rows. By cosine, a row of zeros shares nothing with any other, so it lies at 1."""
+    if metric != "cosine":
+        return squareform(pdist(points, metric))
+    lengths = np.sqrt((points**2).sum(axis=1))
+    distances = 1 - points @ points.T / np.maximum(np.outer(lengths, lengths), 1e-300)
+    np.fill_diagonal(distances, 0)
+    return np.where(distances < 1e-14, 0, distances)
+
+
+def direct_distances(data: Encoded, metric: str = "") -> np.ndarray:
+    """The distances of features (before MDS), ratings or vectors, none of which needs a fit."""
+    if data.task != RATINGS:
+        return row_distances(data.values.T, metric or "cosine")
+    distances = TOP - mean_ratings(data)
+    unrated = np.isnan(distances)
+    distances[unrated] = distances[~unrated].mean() if not unrated.all() else 0
+    np.fill_diagonal(distances, 0)
+    return distances
+
+
+def mean_ratings(data: Encoded) -> np.ndarray:
+    """Each pair's mean rating over both orders; NaN where there is none."""
+    n = len(data.concepts)
+    codes = pair_codes(data.values, n)
+    total, count = (np.bincount(codes, w, n * n).reshape(n, n) for w in (data.values[:, 2], None))
+    return np.divide(total + total.T, count + count.T, out=np.full((n, n), np.nan), where=count + count.T > 0)
+
+
+def reduced(task: str, distances: np.ndarray, dimensions: int = DIMENSIONS) -> np.ndarray:
+    """Features go through classical MDS; every other task's distances stay as they are."""
+    return row_distances(classical_mds(distances, dimensions), "euclidean") if task == FEATURES else distances
+
+
+def why_undefined(source: Judgements, data: Encoded) -> str:
+    """Why a source has no structure to compare, or "" if it has one."""
+    values, n = data.values, len(data.concepts)
+    if not len(values):
+        return "no concept has any feature" if data.task == FEATURES else "no reply is readable"
+    if n < MIN_CONCEPTS:
+        return f"readable replies cover fewer than {MIN_CONCEPTS} concepts"
+    if data.task == RATINGS:
+        if np.ptp(values[:, 2]) == 0:
+            return f"every readable rating is {values[0, 2]:g}"
+        means = mean_ratings(data)
+        if np.nanmax(means) - np.nanmin(means) < 1e-9:
+            return "every pair has the same mean rating"
+        if np.isfinite(means).sum() < 2 * n:
+            return "there are fewer rated pairs than concepts"
+    elif data.task == TRIPLETS:
+        if len(values) < n:
+            return "there are fewer readable triplets than concepts"
+        first = chose_first(source)
+        if len(first) and first.nunique() == 1:
+            return f"every readable choice is the {'first' if first.iloc[0] else 'second'} option"
+    elif np.isnan(values).any():
+        return "a vector has a missing value"
+    elif (values == values[:, :1]).all():
+        return f"every concept has the same {data.task}"
+    return ""
+
+
+def chose_first(source: Judgements) -> pd.Series:
+    """For each readable triplet whose order on the screen is known, whether the first option won."""
+    table = source.table[source.table["choice"].notna()]
+    if "ordered" in table:
+        table = table[table["ordered"].fillna(True).astype(bool)]
+    return table["choice"] == table["option1"]
+
+
+def _caveat(source: Judgements, data: Encoded, fit: TripletFit | None) -> str:
+    n = len(data.concepts)
+    if fit and not fit.converged:
+        return "the triplet fit stopped at its iteration limit"
+    if data.task == RATINGS and (unrated := (np.isnan(mean_ratings(data)).sum() - n) // 2):
+        return f"{unrated} of {n * (n - 1) // 2} pairs have no rating and take the mean"
+    if data.task == FEATURES and (bare := (~data.values.any(axis=0)).sum()):
+        return f"{bare} of {n} concepts have no feature"
+    return ""

@@ -1,0 +1,142 @@
+"""Showing and saving a notebook's tables and figures, rounded so that they match on every machine."""
+
+import html
+import io
+import math
+from dataclasses import dataclass
+from numbers import Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from asktwice import paths
+from asktwice.tables import write_atomically, write_csv
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_DIGITS = {"z": 2, "t": 2, "chi2": 2, "percentile": 0, "df": 0}
+_UNDEFINED = {"r2", "published", "refit", "described", "estimate", "chi2", "held_out_accuracy"}
+
+
+def format_p(p: float) -> str:
+    """A p value as papers print it."""
+    return "< .001" if p < 0.001 else f"{p:.3f}".removeprefix("0")
+
+
+def _is_p(column: str) -> bool:
+    return column == "p" or column.startswith(("p_", "p,")) or column.endswith("_p")
+
+
+def _text(value: Any, column: str) -> str:
+    if pd.isna(value):
+        return "undefined" if column in _UNDEFINED else "–"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float) and math.isfinite(value):
+        digits = _DIGITS.get(column, 3)
+        return format_p(value) if _is_p(column) else f"{round(value, digits) + 0.0:.{digits}f}"
+    return str(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """A notebook output that is whole in both its plain and its HTML form, so that nbval sees every cell."""
+
+    text: str
+    markup: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_html_(self) -> str:
+        return self.markup
+
+
+def show(table: pd.DataFrame | pd.Series, *, fold: str = "") -> Shown:
+    """A table at the papers' precision, without columns of blank notes. `fold` hides it behind that line."""
+    if isinstance(table, pd.Series):
+        table = pd.DataFrame({"quantity": table.index, "value": table.to_numpy(dtype=object)})
+    if table.empty:
+        return say("None.")
+    columns = [(str(name), values.tolist()) for name, values in table.items() if not values.eq("").all()]
+    names = [name.replace("_", " ").replace("r2", "r²").replace("chi2", "χ²") for name, _ in columns]
+    sides = ["right" if isinstance(values[0], Real) else "left" for _, values in columns]
+    rows = list(zip(*([_text(value, name) for value in values] for name, values in columns), strict=True))
+
+    def line(cells: Any, tag: str) -> str:
+        pairs = zip(sides, cells, strict=True)
+        return "".join(f'<{tag} style="text-align:{side}">{_escape(cell)}</{tag}>' for side, cell in pairs)
+
+    body = "\n".join(f"<tr>{line(row, 'td')}</tr>" for row in rows)
+    markup = f"<table>\n<thead><tr>{line(names, 'th')}</tr></thead>\n<tbody>\n{body}\n</tbody></table>"
+    if fold:
+        markup = f"<details><summary>{_escape(fold)} ({len(rows)} rows)</summary>\n{markup}</details>"
+    return Shown("\n".join(" | ".join(row) for row in [names, *rows]), markup)
+
+
+def say(*sentences: str) -> Shown:
+    """Computed sentences, a paragraph each."""
+    return Shown("\n".join(sentences), "\n".join(f"<p>{_escape(sentence)}</p>" for sentence in sentences))
+
+
+def _escape(text: str) -> str:
+    return html.escape(text, quote=False).replace("$", "<span>$</span>")  # Or Jupyter would typeset it.
+
+
+def rounded(table: pd.DataFrame) -> pd.DataFrame:
+    """A table as it is saved: four decimals, two for test statistics, two significant digits for a tiny p."""
+    table = table.copy()
+    for name in table.select_dtypes("float"):
+        if _is_p(str(name)):
+            table[name] = [float(f"{p:.2g}") if p < 0.001 else round(p, 4) for p in table[name]]
+        else:
+            table[name] = table[name].round(max(_DIGITS.get(str(name), 4), 2)) + 0.0
+    return table
+
+
+def write_table(table: pd.DataFrame, name: str) -> None:
+    """Write `data/processed/NAME.csv`. Names under `trials/` hold third-party rows, and git ignores them."""
+    write_csv(rounded(table), paths.output() / "data/processed" / f"{name}.csv")
+
+
+def save_table(table: pd.DataFrame, name: str, *, fold: str = "") -> Shown:
+    """Write a table, and show it."""
+    write_table(table, name)
+    return show(table, fold=fold)
+
+
+def saved_tables(pattern: str) -> list[Path]:
+    """Files under `data/processed`, by name; those just written stand in for the committed ones."""
+    roots = (paths.project(), paths.output())
+    found = {path.name: path for root in roots for path in (root / "data/processed").glob(pattern)}
+    return [found[name] for name in sorted(found)]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A rendered figure."""
+
+    png: bytes
+    description: str
+
+    def __repr__(self) -> str:
+        return f"Figure: {self.description}"
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, str]]:
+        return self.png, {"alt": self.description}
+
+
+def picture(figure: "Figure") -> Picture:
+    """Render a figure, with its title as the alternative text."""
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", metadata={"Software": None})
+    return Picture(buffer.getvalue(), " ".join(figure.get_suptitle().split()))
+
+
+def save_figure(figure: "Figure", name: str) -> Picture:
+    """Write `figures/NAME.png`, and show the figure."""
+    rendered = picture(figure)
+    write_atomically(paths.output() / "figures" / f"{name}.png", rendered.png)
+    return rendered

@@ -1,0 +1,46 @@
+"""`make simulations`: the long runs whose results are committed. Name some to run only those."""
+
+import sys
+import time
+from collections.abc import Callable
+from functools import cache
+
+import pandas as pd
+
+from asktwice import paths
+from asktwice.comprehension.readers import paper_people
+from asktwice.results import rounded
+from asktwice.simulation.calibration import check_comprehension, check_concepts
+from asktwice.simulation.comprehension import Population, estimate_population
+from asktwice.simulation.power import GLMM, simulate_power
+from asktwice.tables import write_csv
+
+DIFFERENCES = (0.0, 0.03, 0.06, 0.15)  # ChatGPT-4 was .06 below people in the paper.
+
+
+@cache
+def _population() -> Population:
+    return estimate_population(paper_people())
+
+
+def _power() -> pd.DataFrame:
+    interval = simulate_power(
+        _population(), DIFFERENCES, (20, 40, 80, 160, 320, 640), (40, 100, 400), studies=500
+    )
+    glmm = simulate_power(_population(), DIFFERENCES, (40, 160), (100,), test=GLMM, studies=100)
+    return pd.concat([interval, glmm], ignore_index=True)
+
+
+SIMULATIONS: dict[str, Callable[[], pd.DataFrame]] = {
+    "population": lambda: pd.DataFrame([vars(_population())]),
+    "power": _power,
+    "comprehension_checks": lambda: check_comprehension(_population(), studies=2000, glmm_studies=200),
+    "concepts_checks": lambda: check_concepts(studies=300, draws=60),
+}
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or SIMULATIONS:
+        print(f"{name}: simulating", flush=True)
+        began = time.monotonic()
+        write_csv(rounded(SIMULATIONS[name]()), paths.simulations() / f"{name}.csv")
+        print(f"{name}: done in {time.monotonic() - began:.0f} s", flush=True)

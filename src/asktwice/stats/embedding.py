@@ -1,0 +1,107 @@
+"""Placing concepts in a few dimensions, from distances or from triplet choices."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from asktwice.errors import InputError
+
+PENALTY = 0.05  # Without one the loss has no finite optimum, and coordinates drift outwards.
+STARTS = 50
+SPLITS = 10
+_START_SPREAD = 0.3
+_ITERATIONS = 5000
+
+
+def classical_mds(distances: np.ndarray, dimensions: int = 3) -> np.ndarray:
+    """Torgerson's scaling, as R's `cmdscale`: (n, n) distances to (n, dimensions) coordinates."""
+    squared = np.asarray(distances, dtype=float) ** 2
+    centred = squared - squared.mean(axis=0) - squared.mean(axis=1)[:, None] + squared.mean()
+    values, vectors = np.linalg.eigh(-centred / 2)
+    return vectors[:, ::-1][:, :dimensions] * np.sqrt(values[::-1][:dimensions].clip(min=0))
+
+
+@dataclass(frozen=True)
+class TripletFit:
+    """A crowd-kernel embedding (Tamuz et al., 2011): the best of several starts."""
+
+    coordinates: np.ndarray  # concepts x dimensions
+    loss: float  # summed over triplets, penalty included
+    converged: bool
+
+
+def fit_triplets(
+    triplets: np.ndarray,
+    concepts: int,
+    *,
+    dimensions: int = 3,
+    starts: int = STARTS,
+    penalty: float = PENALTY,
+    tolerance: float = 1e-13,
+    seed: int | np.random.Generator = 0,
+    warm_start: np.ndarray | None = None,
+) -> TripletFit:
+    """Fit (trials, 3) indices of anchor, winner and loser, from `starts` random starts and any warm one.
+
+    Several starts are compared at a loose tolerance, and only the best is then run to `tolerance`.
+    """
+    from asktwice.stats.crowd_kernel import minimise  # Importing numba takes a while.
+
+    pairs, rows = index_pairs(triplets, concepts)
+    random = np.random.default_rng(seed)
+    points = [random.normal(0, _START_SPREAD, (concepts, dimensions)) for _ in range(starts)]
+    if warm_start is not None:
+        points.append(np.array(warm_start, dtype=float, order="C"))
+    if len(points) > 1:
+        rough = [minimise(x, pairs, rows, penalty, max(tolerance, 1e-6), _ITERATIONS) for x in points]
+        points = [min(rough, key=lambda fit: fit[1])[0]]
+    return TripletFit(*minimise(points[0], pairs, rows, penalty, tolerance, _ITERATIONS))
+
+
+def index_pairs(triplets: np.ndarray, concepts: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct pairs that the triplets compare, and each triplet's two pairs, in a canonical order."""
+    triplets = np.asarray(triplets, dtype=np.int64)
+    if triplets.ndim != 2 or triplets.shape[1] != 3 or not len(triplets):
+        raise InputError("Triplets must be one or more rows of anchor, winner and loser.")
+    if triplets.min() < 0 or triplets.max() >= concepts:
+        raise InputError(f"A triplet names a concept outside 0 to {concepts - 1}.")
+    anchors, options = triplets[:, :1], triplets[:, 1:]
+    codes = np.minimum(anchors, options) * concepts + np.maximum(anchors, options)
+    used = np.zeros(concepts**2, dtype=bool)
+    used[codes] = True
+    rank = np.cumsum(used) - 1
+    # Sorting makes the fit blind to the order of rows. The loser's pair comes first, then the winner's.
+    order = np.sort(rank[codes[:, 1]] << 32 | rank[codes[:, 0]])
+    rows = np.column_stack([order & 0xFFFFFFFF, order >> 32])
+    return np.column_stack(np.divmod(np.flatnonzero(used), concepts)).astype(np.uint32), rows.astype(
+        np.uint32
+    )
+
+
+def distinct_triplets(triplets: np.ndarray) -> np.ndarray:
+    """A number from 0 for each row, the same for rows with the same anchor and the same two options."""
+    anchor, first, second = np.asarray(triplets, dtype=np.int64).T
+    size = triplets.max() + 1
+    codes = (anchor * size + np.minimum(first, second)) * size + np.maximum(first, second)
+    return np.unique(codes, return_inverse=True)[1]
+
+
+def triplet_accuracy(coordinates: np.ndarray, triplets: np.ndarray) -> float:
+    """The share of triplets whose winner lies nearer the anchor than its loser."""
+    anchor, winner, loser = (coordinates[column] for column in np.asarray(triplets).T)
+    return float(np.mean(((anchor - winner) ** 2).sum(axis=1) < ((anchor - loser) ** 2).sum(axis=1)))
+
+
+def held_out_accuracies(triplets: np.ndarray, concepts: int, *, starts: int = 3, seed: int = 0) -> np.ndarray:
+    """Accuracy on each tenth of the triplets, of an embedding fitted afresh to the other nine.
+
+    Every trial of one triplet falls in the same tenth, so a repeated question cannot leak its answer.
+    """
+    random = np.random.default_rng(seed)
+    question = distinct_triplets(triplets)
+    fold = random.permutation(question.max() + 1)[question] % SPLITS
+    accuracies = []
+    for held in np.unique(fold):
+        fit = fit_triplets(triplets[fold != held], concepts, starts=starts, tolerance=1e-7, seed=random)
+        accuracies.append(triplet_accuracy(fit.coordinates, triplets[fold == held]))
+    return np.array(accuracies)

@@ -1,0 +1,65 @@
+# Mixed models for glmm.py. Each function returns plain vectors, with R's warnings and messages as data.
+
+collecting <- function(work) {
+  said <- character()
+  keep <- function(restart) function(condition) {
+    said <<- c(said, trimws(conditionMessage(condition)))
+    invokeRestart(restart)
+  }
+  result <- tryCatch(
+    withCallingHandlers(work, warning = keep("muffleWarning"), message = keep("muffleMessage")),
+    error = function(condition) list(error = conditionMessage(condition))
+  )
+  c(result, list(said = said))
+}
+
+describe <- function(fit) {
+  spread <- as.data.frame(lme4::VarCorr(fit))
+  spread <- spread[is.na(spread$var2), ]
+  list(
+    log_likelihood = as.numeric(logLik(fit)), singular = lme4::isSingular(fit),
+    group = spread$grp, effect = ifelse(is.na(spread$var1), "", spread$var1), sd = spread$sdcor
+  )
+}
+
+control_for <- function(quick) {
+  if (quick) return(lme4::glmerControl(optimizer = "bobyqa", calc.derivs = FALSE, optCtrl = list(rhoend = 1e-5)))
+  # Since 1.1-38, lme4 skips the Hessian of large fits, which changes z. The paper predates that.
+  limits <- list(check.conv.nobsmax = Inf, check.conv.nparmax = Inf)
+  limits <- limits[names(limits) %in% names(formals(lme4::glmerControl))]
+  do.call(lme4::glmerControl, c(list(calc.derivs = TRUE), limits))
+}
+
+# `finite_` is FALSE for rows in cells whose outcome never varies. Their coefficients run to infinity and
+# their likelihood to 1, so the limit of the fit is the fit without them.
+fit_binomial <- function(outcome, fixed, random, data, quick) collecting({
+  finite <- data$finite_
+  x <- model.matrix(as.formula(paste("~", fixed)), data)
+  terms <- colnames(x)
+  rest <- qr(x[finite, , drop = FALSE])
+  estimable <- vapply(seq_along(terms), function(j) qr(unique(x[finite, -j, drop = FALSE]))$rank < rest$rank, NA)
+  columns <- sort(rest$pivot[seq_len(rest$rank)])
+  if (!all(finite) || !all(estimable)) {
+    data$x_ <- x[, columns, drop = FALSE]
+    fixed <- "0 + x_"
+  }
+  formula <- as.formula(paste(outcome, "~", fixed, "+", random))
+  fit <- lme4::glmer(formula, data[finite, , drop = FALSE], family = binomial, control = control_for(quick))
+  estimate <- se <- rep(NA_real_, length(terms))
+  estimate[columns] <- lme4::fixef(fit)
+  se[columns] <- sqrt(diag(as.matrix(vcov(fit))))
+  estimate[!estimable] <- se[!estimable] <- NA
+  parameters <- qr(x)$rank + length(lme4::getME(fit, "theta"))
+  c(describe(fit), list(term = terms, estimate = estimate, se = se, parameters = parameters))
+})
+
+fit_linear <- function(formula, data) collecting({
+  fit <- lmerTest::lmer(as.formula(formula), data, control = lme4::lmerControl(optimizer = "bobyqa"))
+  table <- coef(summary(fit))
+  c(describe(fit), list(
+    term = rownames(table), estimate = table[, "Estimate"], se = table[, "Std. Error"],
+    df = table[, "df"], parameters = attr(logLik(fit), "df")
+  ))
+})
+
+list(fit_binomial = fit_binomial, fit_linear = fit_linear)

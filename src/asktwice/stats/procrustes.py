@@ -1,0 +1,76 @@
+"""The symmetric Procrustes correlation (Gower, 1975) and its permutation test, as `vegan::protest`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from asktwice.errors import InputError
+
+PERMUTATIONS = 9999
+_BATCH_CELLS = 100_000  # Keeps a batch of permuted matrices in the processor's cache.
+
+
+def standardise(points: np.ndarray) -> np.ndarray:
+    """Centre (points, dimensions) and scale to a unit sum of squares; NaN if all the points coincide."""
+    points = np.asarray(points, dtype=float)
+    centred = points - points.mean(axis=0)
+    size = np.sqrt((centred**2).sum())
+    return centred / size if size > 1e-12 * np.abs(points).max() else np.full_like(centred, np.nan)
+
+
+def procrustes_r2(a: np.ndarray, b: np.ndarray) -> float:
+    """The variance that two configurations share after shifting, scaling and rotating: 1 - protest's `ss`."""
+    if len(a) != len(b):
+        raise InputError(f"Procrustes needs the same points twice, but got {len(a)} and {len(b)}.")
+    cross = standardise(a).T @ standardise(b)
+    if np.isnan(cross).any():
+        return float("nan")
+    return min(float(np.linalg.svd(cross, compute_uv=False).sum() ** 2), 1.0)
+
+
+@dataclass(frozen=True)
+class ProcrustesTest:
+    """An r², the chance of one as large with shuffled labels, and the mean r² of those shuffles."""
+
+    r2: float
+    p: float
+    floor: float
+
+
+def procrustes_test(
+    a: np.ndarray,
+    b: np.ndarray,
+    permutations: int = PERMUTATIONS,
+    *,
+    seed: int = 0,
+    strata: np.ndarray | None = None,
+) -> ProcrustesTest:
+    """Shuffle the rows of `b`, within `strata` if given. The smallest p is 1 / (permutations + 1)."""
+    r2 = procrustes_r2(a, b)
+    if np.isnan(r2):
+        return ProcrustesTest(r2, r2, r2)
+    random = np.random.default_rng(seed)
+    strata = np.zeros(len(a)) if strata is None else np.asarray(strata)
+    orders = np.tile(np.arange(len(a)), (permutations + 1, 1))  # The first stays unshuffled.
+    for stratum in np.unique(strata):
+        orders[1:, strata == stratum] = random.permuted(orders[1:, strata == stratum], axis=1)
+    r = _correlations(_principal(standardise(a)), _principal(standardise(b)), orders)
+    return ProcrustesTest(r2, float(np.mean(r >= r[0] - 1e-7)), float(np.mean(r[1:] ** 2)))
+
+
+def _principal(points: np.ndarray) -> np.ndarray:
+    """The same configuration, rotated so that it needs only as many columns as its rank."""
+    left, lengths, _ = np.linalg.svd(points, full_matrices=False)
+    return (left * lengths)[:, lengths > 1e-10]
+
+
+def _correlations(a: np.ndarray, b: np.ndarray, orders: np.ndarray) -> np.ndarray:
+    # Singular values as roots of symmetric eigenvalues: about twice as fast, and good to 1e-8.
+    batch = max(_BATCH_CELLS // b.size, 1)
+    sums = []
+    for start in range(0, len(orders), batch):
+        cross = a.T @ b[orders[start : start + batch]]
+        turned = cross.transpose(0, 2, 1)
+        gram = cross @ turned if a.shape[1] <= b.shape[1] else turned @ cross
+        sums.append(np.sqrt(np.linalg.eigvalsh(gram).clip(min=0)).sum(axis=1))
+    return np.concatenate(sums)

@@ -1,0 +1,60 @@
+"""The only place that imports rpy2. R starts on the first call, and no R object leaves this module."""
+
+import os
+import shutil
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from asktwice.errors import RUnavailable
+
+HOW_TO_GET_R = (
+    "Mixed models need R with lme4 and lmerTest, and rpy2. Install them with "
+    "`conda install -c conda-forge r-lme4 r-lmertest rpy2`; or install R, run "
+    "`install.packages(c('lme4', 'lmerTest'))` in it, and then `pip install rpy2`."
+)
+
+
+@cache
+def _start() -> Any:
+    """The functions of mixed.R, or the reason why R cannot run them."""
+    beside = Path(sys.prefix) / "lib/R"
+    if (beside / "bin/R").exists():  # An environment that was not activated would start another R, or none.
+        os.environ["R_HOME"] = str(beside)
+        os.environ["PATH"] = os.pathsep.join([str(Path(sys.prefix) / "bin"), os.environ.get("PATH", "")])
+    elif not shutil.which("R") and not Path(os.environ.get("R_HOME") or beside).is_dir():
+        return "R was not found"
+    os.environ.setdefault("RPY2_CFFI_MODE", "ABI")  # The compiled mode is tied to one BLAS.
+    try:
+        from rpy2 import robjects
+    except Exception as error:  # A broken R fails in many ways: ImportError, OSError, RuntimeError...
+        return f"rpy2 could not be loaded ({type(error).__name__})"
+    with robjects.default_converter.context():
+        robjects.r('options(contrasts = c("contr.treatment", "contr.poly")); Sys.setenv(LANGUAGE = "en")')
+        for package in ("lme4", "lmerTest"):
+            if not robjects.r(f'nzchar(system.file(package = "{package}"))')[0]:
+                return f"R has no {package}"
+        return robjects.r(f"local({{{Path(__file__).with_name('mixed.R').read_text(encoding='utf-8')}}})")
+
+
+def r_available() -> bool:
+    """Whether mixed models can be fitted here."""
+    return not isinstance(_start(), str)
+
+
+def call_r(function: str, *arguments: str | bool | pd.DataFrame) -> dict[str, list[Any]]:
+    """Call a function of mixed.R. Tables may hold only numbers and categoricals."""
+    functions = _start()
+    if isinstance(functions, str):
+        raise RUnavailable(f"{functions}. {HOW_TO_GET_R}")
+    from rpy2 import robjects
+    from rpy2.robjects import pandas2ri
+
+    with (robjects.default_converter + pandas2ri.converter).context() as converter:
+        sent = [converter.py2rpy(argument) for argument in arguments]
+    with robjects.default_converter.context():
+        result = functions.rx2(function)(*sent)
+        return {name: list(values) for name, values in zip(result.names, result, strict=True)}

@@ -1,0 +1,73 @@
+"""Running seeded draws on all cores or on a Dask cluster, with the same numbers either way."""
+
+import os
+import zlib
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+
+from asktwice.errors import InputError
+
+T = TypeVar("T")
+_CHUNKS = 32
+
+
+def stream(seed: int, *names: int | str) -> np.random.Generator:
+    """A generator that depends only on the seed and on these names, never on what else was drawn."""
+    return np.random.default_rng([seed, *(zlib.crc32(str(name).encode()) for name in names)])
+
+
+def bootstrap_weights(random: np.random.Generator, size: int, draws: int) -> np.ndarray:
+    """How often each of `size` units comes up in each draw with replacement: (draws, size)."""
+    picks = random.integers(size, size=(draws, size)) + size * np.arange(draws)[:, None]
+    return np.bincount(picks.ravel(), minlength=draws * size).reshape(draws, size).astype(float)
+
+
+def run_draws(
+    draw: Callable[[int], T], draws: int, *, processes: bool = False, local: bool = False
+) -> list[T]:
+    """`[draw(0), draw(1), ...]`, in parallel. `draw` must seed itself from its number, with `stream`.
+
+    ASKTWICE_WORKERS limits the cores (default: all). ASKTWICE_SCHEDULER, a Dask scheduler's address, sends
+    the draws there, unless they are `local` because their data would take longer to send than to use.
+    Threads serve compiled code; anything that calls R needs `processes`.
+    """
+    chunks = [chunk.tolist() for chunk in np.array_split(np.arange(draws), _CHUNKS) if len(chunk)]
+    work = partial(_run_chunk, draw)
+    if not local and (address := os.environ.get("ASKTWICE_SCHEDULER")):
+        done = _on_cluster(work, chunks, address)
+    else:
+        with threadpool_limits(1):
+            parallel = Parallel(n_jobs=_workers(), backend="loky" if processes else "threading")
+            done = parallel(delayed(work)(chunk) for chunk in chunks)
+    return [result for chunk in done for result in chunk]
+
+
+def _run_chunk(draw: Callable[[int], T], numbers: list[int]) -> list[T]:
+    return [draw(number) for number in numbers]
+
+
+def _workers() -> int:
+    chosen = os.environ.get("ASKTWICE_WORKERS", "").strip()
+    if chosen and not (chosen.isdecimal() and int(chosen) > 0):
+        raise InputError(f"ASKTWICE_WORKERS is {chosen!r}. Give a number of cores, or unset it to use all.")
+    return int(chosen) if chosen else -1
+
+
+def _on_cluster(work: Callable[[list[int]], T], chunks: list[list[int]], address: str) -> list[T]:
+    # Plain tasks, and not joblib's Dask backend: that scatters the data, and scattered data die with their
+    # worker, whereas the scheduler can run a task again.
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("A Dask scheduler was named, but the package `distributed` is missing.") from None
+    try:
+        client = Client(address, timeout=15, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address} ({error}). Check the address.") from None
+    with client:
+        return client.gather(client.map(work, chunks, key=f"draws-{client.id}", pure=False))

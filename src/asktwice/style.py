@@ -1,0 +1,69 @@
+"""One look for every figure: a colour-blind-safe palette (Paul Tol's), and one colour per respondent."""
+
+import textwrap
+import zlib
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+INK, GREY = "#222222", "#999999"
+_PALETTE = ("#332288", "#CC6677", "#117733", "#DDAA33", "#88CCEE", "#882255", "#44AA99", "#AA4499", "#999933")
+_OTHERS = ("#EE7733", "#0077BB", "#CC3311", "#009988", "#EE3377", "#33BBEE")
+_FAMILIES = (
+    ("davinci-002", "davinci-003", "FLAN-T5-XXL", "FLAN-UL2", "word2vec", "CLIP"),
+    ("Bard", "ChatGPT-3.5", "ChatGPT-4", "Falcon", "Gemini", "Llama2", "Mixtral"),
+)
+_SMALL = (
+    "flan-t5-small", "SmolLM2-135M-Instruct", "flan-t5-base",
+    "SmolLM2-360M-Instruct", "flan-t5-large", "SmolLM2-1.7B-Instruct",
+)  # fmt: skip
+_COLOURS = {name: _PALETTE[i] for family in _FAMILIES for i, name in enumerate(family)}
+_COLOURS |= dict(zip(_SMALL, _OTHERS, strict=True)) | {"Your participants": "#666666", "Models": "#AA4499"}
+_SETTINGS: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "legend.frameon": False,
+    "text.parse_math": False,  # A dollar sign in a name is text.
+}
+
+
+def colour(respondent: str) -> str:
+    """The colour of a respondent or group, the same in every figure."""
+    name = respondent.removesuffix(" (forced choice)")
+    if name.startswith("People"):
+        return INK
+    return _COLOURS.get(name, _PALETTE[zlib.crc32(name.encode()) % len(_PALETTE)])
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """An empty figure in the project's style, of this size in inches."""
+    mpl.rcParams.update(_SETTINGS)
+    return Figure(figsize=(width, height), dpi=110, layout="constrained")
+
+
+def short(name: str, width: int = 48) -> str:
+    """A label cut to fit."""
+    return name if len(name) <= width else name[: width - 1] + "…"
+
+
+def wrapped(text: str, width: int = 110) -> str:
+    """A title broken into lines."""
+    return textwrap.fill(text, width)
+
+
+def label_rows(axes: Axes, labels: list[str]) -> None:
+    """Make the y axis a list of rows, the first on top, with a faint line along each."""
+    axes.set_yticks(range(len(labels)), [short(label, 64) for label in labels])
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="y", color="#EEEEEE")
+
+
+def chance_line(axes: Axes, at: float) -> None:
+    """A dashed vertical line at the chance level."""
+    axes.axvline(at, color=GREY, linestyle="--", linewidth=1, zorder=1, label="a fair coin")
