@@ -22,7 +22,8 @@ CHOICES = {
     "Boa python. An oil can is not alive.": "Boa python",
     "Snake": "undecided", "I can see why": "undecided", "Oil can or Boa python": "undecided",
     "Neither Oil can nor Boa python.": "undecided", "Oil can is not similar.": "undecided",
-    "Oil can and Boa python are more similar.": "undecided",
+    "Oil can and Boa python are more similar.": "undecided", "An oil can is a container.": "undecided",
+    "Oil can is more similar to Boa python.": "undecided",
 }  # fmt: skip
 
 
@@ -60,7 +61,10 @@ def test_only_the_conclusion_of_a_chain_of_thought_counts():
 
 def test_verification():
     assert [score_verification(reply)[0] for reply in ("\n\nYes", "No, yes.", "Yes/No: No")] == [1, 0, 0]
-    assert math.isnan(score_verification("Toads have no legs")[0])
+    restated = ["Toads have a tail.", "Toads don't have tails, but legs.", "A toad has no tail"]
+    assert [score_verification(reply, feature="have tail")[0] for reply in restated] == [1, 0, 0]
+    assert score_verification("Toads cannot fly.", feature="can fly")[0] == 0
+    assert math.isnan(score_verification("Toads have no legs", feature="have tail")[0])
 
 
 @settings(derandomize=True, max_examples=150, deadline=None, database=None)

@@ -14,7 +14,7 @@ def denier(server):
 
     def script(call):
         if call.prompt.startswith("List"):
-            return "- Has a tail\n- Can swim" if "Otter" in call.prompt else "They have tails."
+            return "- Has a tail\n- Can swim" if "Otter" in call.prompt else "They have tails.\n\x00\ud83d."
         return "Hmm" if "spoons" in call.prompt else "Yes" if "swim" in call.prompt else "No"
 
     server.script = script

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 
 from asktwice import replies
 from asktwice.concepts.design import SCALE
+from asktwice.concepts.transcription import feature_key
 
 READ = "read"
 
@@ -62,11 +63,18 @@ def score_choice(
     return None, replies.why_no_answer(reply, cut_off)
 
 
-def score_verification(reply: str, *, cut_off: bool = False) -> tuple[float, str]:
-    """1 for yes and 0 for no, by the reply's first answer."""
+def score_verification(reply: str, *, cut_off: bool = False, feature: str = "") -> tuple[float, str]:
+    """1 for yes and 0 for no, by the reply's first answer, or by its restating `feature`."""
     text = replies.statements(replies.plain_text(reply))
     if said := replies.yes_or_no(replies.unbroken(text) if cut_off else text):
         return float(said[0] == "yes"), READ
+    clause, *rest = re.split(r"[.,!\n]| (?:that|because|but) ", text.lower(), maxsplit=1)
+    affirmed, denials = re.subn(
+        r"(?: do(?:es)?)?(?: not|n't| no)\b", "", re.sub("can'?(no)?t", "can not", clause)
+    )
+    restates = rf"(?:\S+ ){{1,3}}{re.escape(feature_key(feature))}"
+    if feature and (rest or not cut_off) and re.fullmatch(restates, feature_key(affirmed)):
+        return float(not denials), READ
     return math.nan, replies.why_no_answer(reply, cut_off)
 
 
@@ -88,6 +96,8 @@ def _where_to_look(text: str, cut_off: bool, reasoned: bool) -> Iterator[str]:
 def _chosen(text: str, cut_off: bool) -> str | None:
     if opening := re.match(r"\W*([①②])(?: ?[.!\n(:–—-]| ?$|,? because|, (?![①②⓪]))", text):
         return opening[1]
+    if re.search(rf"[①②] (?:is|are) {_SIMILAR}(?: in meaning)? to [①②]", text):
+        return None  # It compares the options with each other.
     compared = {
         match[1] or match[2]
         for match in re.finditer(
@@ -97,7 +107,8 @@ def _chosen(text: str, cut_off: bool) -> str | None:
         )
     }
     named = set(re.findall("[①②]", text))
-    if not compared and not cut_off and not re.search(r"\b(?:not|neither|both)\b|n't", text):
+    describes = re.search(r"\b(?:not|neither|both)\b|n't|[①②] (?:is|are) (?:an?|used) ", text)
+    if not compared and not cut_off and not describes:
         compared = named
     return compared.pop() if len(compared) == 1 else None
 

@@ -12,6 +12,7 @@ from asktwice.errors import InputError
 from asktwice.respondents.exchange import LENGTH
 from asktwice.responses import FEATURES, LISTED
 from asktwice.runs import store
+from asktwice.runs.scoring import reply_text
 from asktwice.runs.store import Manifest, Record
 from asktwice.spreadsheet import read_sheet
 from asktwice.tables import write_csv
@@ -30,7 +31,11 @@ def transcription(folder: Path, manifest: Manifest, records: dict[str, Record]) 
     for record in list(store.answered(records, "listing").values())[done:]:
         concept, run = record["trial"]["concept"], str(record["trial"]["run"])
         if (concept, run) not in present:
-            found = transcribe(record.get("text", ""), concept, cut_off=record.get("finish") == LENGTH)
+            found = transcribe(
+                "" if "refusal" in record else reply_text(record),
+                concept,
+                cut_off=record.get("finish") == LENGTH,
+            )
             rows += [(concept, run, phrase, feature) for phrase, feature in found]
     rows.sort(key=lambda row: row[:2])
     return pd.concat([sheet, pd.DataFrame(rows, columns=_COLUMNS)], ignore_index=True).fillna("")

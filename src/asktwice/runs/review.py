@@ -1,6 +1,5 @@
 """The review sheet of undecided replies, and the user's corrections, kept beside the raw replies."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -85,7 +84,7 @@ def save_sheets(
             record["task"],
             trial_label(record),
             record.get("prompt") or texts.get(record["trial"]["item"], ""),
-            re.sub(r"[\x00-\x08\x0b-\x1f]", " ", reply_text(record))[:_LONGEST_CELL],
+            reply_text(record)[:_LONGEST_CELL],
             "",
         )
         for key, record in undecided.items()

@@ -16,6 +16,8 @@ from asktwice.runs.store import Manifest, Record
 UNREAD = (replies.UNDECIDED, replies.REFUSED, replies.CUT_OFF, replies.EMPTY)
 WRONG = "wrong"  # A correction for a reply that gives no answer, but holds a clear error.
 
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff]")
+
 
 class Reading(NamedTuple):
     """What a reply says. `value` is "yes", "no", a concept or a rating, and None unless `status` is READ."""
@@ -35,7 +37,7 @@ class Reading(NamedTuple):
 
 def reply_text(record: Record) -> str:
     """The reply, or the server's refusal, as text that can be written to any file."""
-    return (record.get("text") or record.get("refusal", "")).encode("utf-8", "replace").decode()
+    return _UNWRITABLE.sub(" ", record.get("text") or record.get("refusal", ""))
 
 
 class Scorer:
@@ -61,7 +63,7 @@ class Scorer:
         if task == "grammaticality" and PROBES[trial["probe"] - 1].target != NOT_BURIED:
             return self._as(record, _grammaticality(text, cut_off))
         if task == "verification":
-            has, status = score_verification(text, cut_off=cut_off)
+            has, status = score_verification(text, cut_off=cut_off, feature=trial["feature"])
             return self._as(record, ("yes" if has else "no") if status == READ else status)
         if task.startswith("triplets"):
             shown = (trial["anchor"], trial["option1"], trial["option2"])
