@@ -38,7 +38,7 @@ test: $(READY) .conda-models/.ready ## Run ruff, mypy, pytest and nbval
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
 	sh tests/ensure_chromium.sh
-	$(SINGLE) $(PYTHON) -m pytest -n 2 --dist loadscope -m "not models" --nbval --nbval-current-env notebooks tests
+	$(SINGLE) $(PYTHON) -m pytest -n 2 --dist loadgroup -m "not models" --nbval --nbval-current-env notebooks tests
 	$(SINGLE) $(MODELS_PYTHON) -m pytest -n 2 -m models tests
 
 supplement: all ## Bind the executed notebooks into build/supplement.html

@@ -3,8 +3,8 @@
 import html
 import io
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -62,7 +62,7 @@ def show(table: pd.DataFrame | pd.Series, *, fold: str = "") -> Shown:
         return say("None.")
     columns = [(str(name), values.tolist()) for name, values in table.items() if not values.eq("").all()]
     names = [name.replace("_", " ").replace("r2", "r²").replace("chi2", "χ²") for name, _ in columns]
-    sides = ["right" if isinstance(values[0], Real) else "left" for _, values in columns]
+    sides = ["left" if any(isinstance(value, str) for value in values) else "right" for _, values in columns]
     rows = list(zip(*([_text(value, name) for value in values] for name, values in columns), strict=True))
 
     def line(cells: Any, tag: str) -> str:
@@ -76,9 +76,26 @@ def show(table: pd.DataFrame | pd.Series, *, fold: str = "") -> Shown:
     return Shown("\n".join(" | ".join(row) for row in [names, *rows]), markup)
 
 
+def show_any(table: pd.DataFrame, *, fold: str = "") -> "Outputs":
+    """The table as a list of outputs, which is empty if the table is."""
+    return [show(table, fold=fold)] if len(table) else []
+
+
 def say(*sentences: str) -> Shown:
     """Computed sentences, a paragraph each."""
     return Shown("\n".join(sentences), "\n".join(f"<p>{_escape(sentence)}</p>" for sentence in sentences))
+
+
+def bullets(sections: Mapping[str, Sequence[str]]) -> Shown:
+    """Computed sentences, listed under headings."""
+    text = "\n".join(
+        line for heading, lines in sections.items() for line in (heading, *(f"- {s}" for s in lines))
+    )
+    lists = [
+        f"<h3>{_escape(heading)}</h3><ul>{''.join(f'<li>{_escape(line)}</li>' for line in lines)}</ul>"
+        for heading, lines in sections.items()
+    ]
+    return Shown(text, "\n".join(lists))
 
 
 def _escape(text: str) -> str:
@@ -126,6 +143,9 @@ class Picture:
 
     def _repr_png_(self) -> tuple[bytes, dict[str, str]]:
         return self.png, {"alt": self.description}
+
+
+Outputs = list[Shown | Picture]
 
 
 def picture(figure: "Figure") -> Picture:

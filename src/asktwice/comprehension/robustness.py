@@ -1,6 +1,7 @@
 """What lies behind a rate, and whether the tests survive other choices. These go beyond the paper."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -158,19 +159,24 @@ def stability_against_chance(trials: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index()
 
 
-def under_other_choices(trials: pd.DataFrame, sequence: Callable[..., Sequence]) -> pd.DataFrame:
+def under_other_choices(
+    trials: pd.DataFrame, sequence: Callable[..., Sequence], *, known: Iterable[Sequence] = ()
+) -> pd.DataFrame:
     """A sequence's tests under strict and lenient coding, with and without by-item slopes.
 
     Stability does not depend on the coding, and accuracy is not refitted where the two codings agree.
+    `known` are sequences already fitted by the strict coding without slopes.
     """
-    differ = not trials["accuracy"].equals(trials["lenient"])
+    differ, fitted = not trials["accuracy"].equals(trials["lenient"]), {one.outcome: one for one in known}
     tables = []
-    for outcome in OUTCOMES:
+    for outcome, slopes in product(OUTCOMES, (False, True)):
         for coding in ("strict", "lenient") if differ and outcome == "accuracy" else ("either",):
-            for slopes in (False, True):
-                coded = with_coding(trials, "lenient" if coding == "lenient" else "strict")
-                tests = all_tests([sequence(coded, outcome, slopes=slopes, counts=True)])
-                tables.append(tests.assign(coding=coding, by_item="slopes" if slopes else "intercepts"))
+            done = None if slopes or coding == "lenient" else fitted.get(outcome)
+            coded = with_coding(trials, "lenient" if coding == "lenient" else "strict")
+            tests = all_tests([done or sequence(coded, outcome, slopes=slopes, counts=True, quick=True)])
+            tables.append(tests.assign(coding=coding, by_item="slopes" if slopes else "intercepts"))
     columns = [*TEST_COLUMNS[:2], "coding", "by_item", *TEST_COLUMNS[2:]]
     table = pd.concat([t for t in tables if len(t)] or tables)[columns]
-    return table.sort_values(["outcome", "term"], kind="stable", ignore_index=True)
+    return table.sort_values(
+        ["outcome", "term", "coding"], ascending=[True, True, False], kind="stable", ignore_index=True
+    )

@@ -65,7 +65,7 @@ def left_out(sequences: Iterable[Sequence]) -> list[str]:
 
 
 def among_models(
-    trials: pd.DataFrame, outcome: str, *, slopes: bool = False, counts: bool = False
+    trials: pd.DataFrame, outcome: str, *, slopes: bool = False, counts: bool = False, quick: bool = False
 ) -> Sequence:
     """Intercept only, then model, setting, and model x setting, with item intercepts.
 
@@ -82,7 +82,7 @@ def among_models(
     random = "(1 + setting | item)" if slopes and "setting" in factors else "(1 | item)"
     random += " + (1 | item:model)" if slopes and "model" in factors else ""
     reasons = [_no_test(outcome, name, rows) for name in ("model", "setting") if name not in factors]
-    return _fit(outcome, steps, random, rows, reasons, counts, quick=slopes)
+    return _fit(outcome, steps, random, rows, reasons, counts, quick=quick or slopes)
 
 
 def each_baseline(trials: pd.DataFrame, outcome: str, *, counts: bool = False) -> dict[str, MixedFit]:
@@ -107,7 +107,7 @@ def baseline_intercepts(fits: dict[str, MixedFit]) -> pd.DataFrame:
 
 
 def against_people(
-    trials: pd.DataFrame, outcome: str, *, slopes: bool = False, counts: bool = False
+    trials: pd.DataFrame, outcome: str, *, slopes: bool = False, counts: bool = False, quick: bool = False
 ) -> Sequence:
     """Setting, then agent, then agent x setting, with intercepts for items and units (people and models).
 
@@ -132,7 +132,7 @@ def against_people(
         random += " + (1 | unit)"
     else:
         reasons.append(f"{outcome}: no unit intercepts, as there is only one person and one model.")
-    return _fit(outcome, steps, random, rows, reasons, counts, quick=slopes)
+    return _fit(outcome, steps, random, rows, reasons, counts, quick=quick or slopes)
 
 
 def people_only(trials: pd.DataFrame, outcome: str, *, test: bool = False, counts: bool = False) -> Sequence:

@@ -169,6 +169,15 @@ def inventory(sources: Iterable[Judgements]) -> pd.DataFrame:
     return pd.DataFrame(rows).astype({"raters_or_runs": "Int64"})
 
 
+def caveats(structures: Iterable[Structure]) -> list[str]:
+    """A sentence for each structure that is undefined, or that rests on an assumption."""
+    return [
+        f"{one.label}: {f'undefined, as {one.undefined}' if one.undefined else one.caveat}."
+        for one in structures
+        if one.undefined or one.caveat
+    ]
+
+
 def triplet_fits(structures: Iterable[Structure], *, seed: int = 0) -> pd.DataFrame:
     """How well each embedding of triplets predicts held-out choices, over ten 90/10 splits."""
     chosen = [one for one in structures if one.source.task == TRIPLETS]

@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist, squareform
 from asktwice.concepts.design import SCALE
 from asktwice.concepts.encoded import Encoded, encode, pair_codes
 from asktwice.responses import FEATURES, RATINGS, TRIPLETS, Judgements
-from asktwice.stats.embedding import STARTS, TripletFit, classical_mds, fit_triplets
+from asktwice.stats.embedding import TripletFit, classical_mds, fit_triplets
 
 RAW, STORED = "raw data", "authors' stored embedding"
 DIMENSIONS = 3
@@ -36,7 +36,12 @@ class Structure:
 
 
 def described(
-    source: Judgements, *, dimensions: int = DIMENSIONS, metric: str = "", starts: int = STARTS, seed: int = 0
+    source: Judgements,
+    *,
+    dimensions: int = DIMENSIONS,
+    metric: str = "",
+    starts: int | None = None,
+    seed: int = 0,
 ) -> Structure:
     """The recipe of the paper's Methods, used for every comparison with a new respondent.
 
@@ -136,6 +141,11 @@ def _caveat(source: Judgements, data: Encoded, fit: TripletFit | None) -> str:
         return "the triplet fit stopped at its iteration limit"
     if data.task == RATINGS and (unrated := (np.isnan(mean_ratings(data)).sum() - n) // 2):
         return f"{unrated} of {n * (n - 1) // 2} pairs have no rating and take the mean"
-    if data.task == FEATURES and (bare := (~data.values.any(axis=0)).sum()):
-        return f"{bare} of {n} concepts have no feature"
-    return ""
+    if data.task != FEATURES:
+        return ""
+    bare, blank = (~data.values.any(axis=0)).sum(), source.table.isna().to_numpy().sum()
+    caveats = {
+        f"{bare} of {n} concepts have no feature": bare,
+        f"{blank} unanswered cells count as no": blank,
+    }
+    return "; ".join(caveat for caveat, count in caveats.items() if count)

@@ -10,7 +10,7 @@ import pandas as pd
 from asktwice import paths
 from asktwice.comprehension.readers import paper_people
 from asktwice.results import rounded
-from asktwice.simulation.calibration import check_comprehension, check_concepts
+from asktwice.simulation.calibration import check_comprehension, check_concepts, check_unrelated
 from asktwice.simulation.comprehension import Population, estimate_population
 from asktwice.simulation.power import GLMM, simulate_power
 from asktwice.tables import write_csv
@@ -36,6 +36,7 @@ SIMULATIONS: dict[str, Callable[[], pd.DataFrame]] = {
     "power": _power,
     "comprehension_checks": lambda: check_comprehension(_population(), studies=2000, glmm_studies=200),
     "concepts_checks": lambda: check_concepts(studies=300, draws=60),
+    "unrelated_checks": lambda: check_unrelated(studies=900),
 }
 
 if __name__ == "__main__":

@@ -100,8 +100,12 @@ def check_concepts(studies: int, draws: int, seed: int = 0) -> pd.DataFrame:
         drawn = run_draws(partial(_concepts_study, design, draws, seed), studies, processes=True)
         truth = np.mean([study.rows["r2"] for study in drawn], axis=0)
         tables.append(tally([_judged(design, drawn, number, truth) for number in range(studies)]))
-    tables.append(tally(run_draws(partial(_unrelated_study, seed), 3 * studies, processes=True)))
     return pd.concat(tables, ignore_index=True)
+
+
+def check_unrelated(studies: int, seed: int = 0) -> pd.DataFrame:
+    """Study 2's tests of association, where there is none to find."""
+    return tally(run_draws(partial(_unrelated_study, seed), studies, processes=True))
 
 
 def _concepts_study(design: str, draws: int, seed: int, number: int) -> Bootstrap:

@@ -6,5 +6,5 @@ from asktwice import paths
 
 
 def stored(name: str) -> pd.DataFrame:
-    """One of "population", "power", "comprehension_checks" and "concepts_checks"."""
+    """One of "population", "power", "comprehension_checks", "concepts_checks" and "unrelated_checks"."""
     return pd.read_csv(paths.simulations() / f"{name}.csv")

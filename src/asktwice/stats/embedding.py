@@ -7,7 +7,6 @@ import numpy as np
 from asktwice.errors import InputError
 
 PENALTY = 0.05  # Without one the loss has no finite optimum, and coordinates drift outwards.
-STARTS = 50
 SPLITS = 10
 _START_SPREAD = 0.3
 _ITERATIONS = 5000
@@ -35,7 +34,7 @@ def fit_triplets(
     concepts: int,
     *,
     dimensions: int = 3,
-    starts: int = STARTS,
+    starts: int | None = None,
     penalty: float = PENALTY,
     tolerance: float = 1e-13,
     seed: int | np.random.Generator = 0,
@@ -43,11 +42,13 @@ def fit_triplets(
 ) -> TripletFit:
     """Fit (trials, 3) indices of anchor, winner and loser, from `starts` random starts and any warm one.
 
-    Several starts are compared at a loose tolerance, and only the best is then run to `tolerance`.
+    Several starts are compared at a loose tolerance, and only the best is then run to `tolerance`. The
+    default is 50 starts, falling to 3 as the trials run from a hundred thousand into the millions.
     """
     from asktwice.stats.crowd_kernel import minimise  # Importing numba takes a while.
 
     pairs, rows = index_pairs(triplets, concepts)
+    starts = min(max(5_000_000 // len(rows), 3), 50) if starts is None else starts
     random = np.random.default_rng(seed)
     points = [random.normal(0, _START_SPREAD, (concepts, dimensions)) for _ in range(starts)]
     if warm_start is not None:

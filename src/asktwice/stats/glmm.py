@@ -140,7 +140,8 @@ def _model_rows(formula: str, data: pd.DataFrame) -> pd.DataFrame:
 
 def _encode(rows: pd.DataFrame, baseline: Mapping[str, str]) -> tuple[pd.DataFrame, dict[str, str]]:
     """Replace text by numbered levels, so that nothing a user wrote reaches R; and R's names in ours."""
-    sent, labels = {}, {"(Intercept)": INTERCEPT}
+    sent: dict[str, pd.Series] = {}
+    labels = {"(Intercept)": INTERCEPT}
     for name in rows.columns:
         if pd.api.types.is_numeric_dtype(rows[name]):
             sent[name] = rows[name].astype(float)
@@ -169,10 +170,11 @@ def _separation(rows: pd.DataFrame, outcome: str, fixed: str) -> tuple[np.ndarra
                 if right in (0, total):
                     finite[cell.index] = False
                     low, high = exact_interval(right, total)
+                    who = ", ".join(map(str, levels)) if factors else "Everyone"
                     notes.append(
-                        f"{', '.join(map(str, levels)) if factors else 'Everyone'}: {outcome} is {int(right > 0)} in all "
-                        f"{total} rows, so it has no finite coefficient (exact 95% interval of the rate, "
-                        f"taking rows as independent: {low:.3f} to {high:.3f})."
+                        f"{who}: {outcome} is {int(right > 0)} in all {total} rows, so it has no finite "
+                        "coefficient (exact 95% interval of the rate, taking rows as independent: "
+                        f"{low:.3f} to {high:.3f})."
                     )
     return finite, notes
 

@@ -1,0 +1,63 @@
+"""`asktwice report`."""
+
+import argparse
+
+from asktwice.replication import column_mapping
+from asktwice.reporting.building import report
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """The flags are the arguments of `report`."""
+    parser.allow_abbrev = False
+    add = parser.add_argument
+    add(
+        "inputs",
+        nargs="+",
+        metavar="INPUT",
+        help="a run, a folder of runs or of exports, or a CSV, TSV or xlsx file",
+    )
+    add(
+        "--out",
+        default="report",
+        metavar="DIR",
+        help="where report.html and its tables go (default: %(default)s)",
+    )
+    add(
+        "--column",
+        action="append",
+        default=[],
+        metavar="ROLE=NAME",
+        help="which column is which, as item=sentence",
+    )
+    add("--agent", choices=["people", "model"], help="who answered, where a file does not say")
+    add(
+        "--scale",
+        nargs=2,
+        type=float,
+        metavar=("LEAST", "MOST"),
+        help="the ends of a file's rating scale (default: 1 7)",
+    )
+    add(
+        "--draws",
+        type=int,
+        default=200,
+        metavar="N",
+        help="bootstrap refits in Study 2 (default: %(default)s)",
+    )
+    add("--seed", type=int, default=0, help="of all resampling (default: %(default)s)")
+
+
+def execute(args: argparse.Namespace) -> None:
+    """Write the report."""
+    scale = (args.scale[0], args.scale[1]) if args.scale else None
+    columns = column_mapping(args.column)
+    page = report(
+        args.inputs,
+        args.out,
+        columns=columns,
+        agent=args.agent,
+        scale=scale,
+        draws=args.draws,
+        seed=args.seed,
+    )
+    print(f"Wrote {page} and its tables.")
