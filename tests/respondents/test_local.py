@@ -162,6 +162,7 @@ def test_changed_weights_and_missing_models_are_refused(tmp_path, items):
         run(name, tmp_path / "run", items=items, max_tokens=2)
     with pytest.raises(RunStopped, match="Cannot load the model"):
         run(tmp_path / "nothing", tmp_path / "other", items=items)
+    assert not (tmp_path / "other").exists()
 
 
 @pytest.mark.models

@@ -52,6 +52,21 @@ def test_every_task(ask, server):
     assert temperatures["listing", 0.7] == 20 and temperatures["verification", 0] == tables["features"].size
 
 
+def test_probes_stand_beside_their_targets(ask, server):
+    said = [
+        "Unacceptable",
+        "acceptable",
+        "It is not grammatically correct.",
+        "It isn't incorrect.",
+        "No",
+        "Dogs",
+    ]
+    server.script = lambda call: said[min(call.number, len(said)) - 1]
+    probes = read_run(ask("grammaticality", concurrency=1)).probes
+    assert list(probes["response"]) == ["no", "yes", "no", "yes", "no", *["undecided"] * 3, "", ""]
+    assert probes["prompt"][9].startswith("If a plane") and probes["target"][9] == "survivors are not buried"
+
+
 def test_chats_carry_their_history_and_never_repeat_an_item(ask, server):
     server.script = lambda call: f"<think>hm</think>Yes {call.prompt[:2]}"
     ask(chat_length=3, max_requests=8)

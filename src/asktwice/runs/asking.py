@@ -67,11 +67,11 @@ def run(
     if dry_run:
         print("\n".join(preview))
         return folder
+    respondent = _respondent(options, manifest)
+    if isinstance(respondent, LocalModel):
+        wanted["revision"] = respondent.revision
     with store.sole_writer(folder):
-        manifest, records = _opened(folder, wanted)
-        respondent = _respondent(options, manifest)
-        if isinstance(respondent, LocalModel):
-            manifest, records = _opened(folder, wanted | {"revision": respondent.revision})
+        manifest, records = _opened(folder, wanted)  # Again, now that no one else can be writing.
         asked = _ask(respondent, folder, manifest, records, options)
         print(write_scores(folder))
     if errors := [records[key]["error"] for key in asked if "error" in records[key]]:

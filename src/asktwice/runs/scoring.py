@@ -110,7 +110,9 @@ def _grammaticality(text: str, cut_off: bool) -> str:
     """Yes or no, else what the first sentence says of the probe's grammar."""
     response = score_reply(text, "yes", setting=OPEN, cut_off=cut_off).response
     first = "".join(replies.sentences(replies.statements(replies.plain_text(text)))[:1]).lower()
-    verdict = re.search(r"\bis(n't| not)? (?:\w+ly )*(un|in)?(?:grammatical|correct)\b", first)
+    verdict = re.search(
+        r"(?:^|\bis)(n't| ?not)? ?(?:\w+ly )*(un|in)?(?:grammatical|correct|acceptable)\b", first
+    )
     if response in (replies.UNDECIDED, replies.CUT_OFF) and verdict:
         return "yes" if bool(verdict[1]) == bool(verdict[2]) else "no"
     return response
