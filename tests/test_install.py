@@ -168,6 +168,18 @@ def test_a_model_can_be_run(run_folder):
     assert (len(trials), trials["accuracy"].mean()) == (24, 0.5)
 
 
+def test_a_report_needs_no_r(installed, run_folder):
+    ratings = [
+        "model,concept1,concept2,rating",
+        *(f"m,c{a},c{b},{1 + (a + b) % 5}" for a in range(5) for b in range(a)),
+    ]
+    (installed.home / "ratings.csv").write_text("\n".join(ratings))
+    installed("asktwice", "report", run_folder, "ratings.csv", "--draws", "20", OFFLINE=1, R_HOME="")
+    page = (installed.home / "report/report.html").read_text(encoding="utf-8")
+    assert "50% of 24 replies were right" in page and "Concepts: structure" in page
+    assert "No GLMM was fitted" in page and "install.packages" in page
+
+
 def test_downloads_go_to_the_users_cache_unless_offline(from_wheel, tmp_path):
     (tmp_path / "table.csv").write_text("abc")
     digest = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"

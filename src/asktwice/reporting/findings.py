@@ -61,7 +61,8 @@ def _against_people(row: _Row) -> str:
     return (
         f"Beside {row['against']}, on the same {row['items']} items, its {row['outcome']} is {row['rate']:.0%} "
         f"against their {row['people_mean']:.0%}: a difference of {points['difference']:+.0f} points"
-        f"{_interval(points, '+.0f')}{chance}. It beats {row['percentile']:.0f}% of the {row['people']:,} people."
+        f"{_interval(points, '+.0f')}{chance}. "
+        f"Among those {row['people']:,} people it stands at percentile {row['percentile']:.0f}."
     )
 
 
@@ -82,7 +83,7 @@ def _concepts(study: Study2, name: str) -> Iterator[str]:
         beside = f"; the paper's people reach {theirs:.2f}" if theirs is not None else ""
         yield f"The {row['method']} and the {row['other_method']} agree at {_r2(row)}{beside}."
     if not own:
-        yield "Coherence is unknown, as it needs two tasks that each have a structure."
+        yield "Coherence is unknown, as it needs two tasks that each give the same concepts a structure."
     aligned = table[(table["respondent"] == name) & (table["other_respondent"] != name)]
     for _, rows in aligned.groupby("other_respondent", sort=False):
         same = rows[rows["method"].str.split().str[0] == rows["other_method"]]

@@ -7,6 +7,7 @@ import numpy as np
 from asktwice.errors import InputError
 
 PERMUTATIONS = 9999
+_FLOOR_SHUFFLES = 999
 _BATCH_CELLS = 100_000  # Keeps a batch of permuted matrices in the processor's cache.
 
 
@@ -30,7 +31,7 @@ def procrustes_r2(a: np.ndarray, b: np.ndarray) -> float:
 
 @dataclass(frozen=True)
 class ProcrustesTest:
-    """An r², the chance of one as large with shuffled labels, and the mean r² of those shuffles."""
+    """An r², the chance of one as large with shuffled labels, and the mean r² of up to 999 shuffles."""
 
     r2: float
     p: float
@@ -45,7 +46,7 @@ def procrustes_test(
     seed: int = 0,
     strata: np.ndarray | None = None,
 ) -> ProcrustesTest:
-    """Shuffle the rows of `b`, within `strata` if given. The smallest p is 1 / (permutations + 1)."""
+    """Shuffle the rows of one side, within `strata` if given. The smallest p is 1 / (permutations + 1)."""
     r2 = procrustes_r2(a, b)
     if np.isnan(r2):
         return ProcrustesTest(r2, r2, r2)
@@ -54,8 +55,11 @@ def procrustes_test(
     orders = np.tile(np.arange(len(a)), (permutations + 1, 1))  # The first stays unshuffled.
     for stratum in np.unique(strata):
         orders[1:, strata == stratum] = random.permuted(orders[1:, strata == stratum], axis=1)
-    r = _correlations(_principal(standardise(a)), _principal(standardise(b)), orders)
-    return ProcrustesTest(r2, float(np.mean(r >= r[0] - 1e-7)), float(np.mean(r[1:] ** 2)))
+    a, b = _principal(standardise(a)), _principal(standardise(b))
+    first = _correlations(a, b, orders[: _FLOOR_SHUFFLES + 1])
+    reached = first[0] - 1e-7
+    r = np.concatenate([first, _correlations(a, b, orders[_FLOOR_SHUFFLES + 1 :], reached)])
+    return ProcrustesTest(r2, float(np.mean(r >= reached)), float(np.mean(first[1:] ** 2)))
 
 
 def _principal(points: np.ndarray) -> np.ndarray:
@@ -64,13 +68,19 @@ def _principal(points: np.ndarray) -> np.ndarray:
     return (left * lengths)[:, lengths > 1e-10]
 
 
-def _correlations(a: np.ndarray, b: np.ndarray, orders: np.ndarray) -> np.ndarray:
-    # Singular values as roots of symmetric eigenvalues: about twice as fast, and good to 1e-8.
-    batch = max(_BATCH_CELLS // b.size, 1)
-    sums = []
+def _correlations(a: np.ndarray, b: np.ndarray, orders: np.ndarray, at_least: float = 0.0) -> np.ndarray:
+    """Each order's r, the sum of the singular values of a'b; or an upper bound, where that is below `at_least`.
+
+    The bound is the sum of the rows' lengths. It spares most decompositions, and leaves p exact.
+    """
+    a, b = (a, b) if a.shape[1] <= b.shape[1] else (b, a)
+    batch, r = max(_BATCH_CELLS // b.size, 1), np.empty(len(orders))
     for start in range(0, len(orders), batch):
         cross = a.T @ b[orders[start : start + batch]]
-        turned = cross.transpose(0, 2, 1)
-        gram = cross @ turned if a.shape[1] <= b.shape[1] else turned @ cross
-        sums.append(np.sqrt(np.linalg.eigvalsh(gram).clip(min=0)).sum(axis=1))
-    return np.concatenate(sums)
+        bounds = np.sqrt((cross**2).sum(axis=2)).sum(axis=1)
+        unsure = bounds >= at_least
+        # Roots of symmetric eigenvalues are faster than an SVD, and good to 1e-8.
+        gram = cross[unsure] @ cross[unsure].transpose(0, 2, 1)
+        bounds[unsure] = np.sqrt(np.linalg.eigvalsh(gram).clip(min=0)).sum(axis=1)
+        r[start : start + batch] = bounds
+    return r

@@ -1,0 +1,76 @@
+"""Time and memory of `report` at the papers' size and at ten times it, and of one very large embedding."""
+
+import json
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from measure import measure
+
+import asktwice
+from asktwice.simulation import concepts as simulated
+from asktwice.simulation.comprehension import Population, as_trials, simulate_counts
+from asktwice.simulation.stored import stored
+from asktwice.stats.embedding import fit_triplets, triplet_accuracy
+from asktwice.stats.resampling import stream
+
+
+def _comprehension_files(times: int, folder: Path) -> list[Path]:
+    counts = simulate_counts(
+        Population(*stored("population").iloc[0]), 40, 400 * times, [0.83], stream(0, times)
+    )
+    trials = as_trials(*counts, 400 * times)
+    trials[["respondent", "agent", "item", "repetition", "answer", "reply"]].to_csv(
+        folder / "trials.csv", index=False
+    )
+    return [folder / "trials.csv"]
+
+
+def _concept_files(times: int, folder: Path) -> list[Path]:
+    random = stream(0, times)
+    space = simulated.simulate_space(30 * times, random)
+    triplets = simulated.simulate_triplets(space, 19 * times, 200, random, quirk=0.3).table
+    ratings = simulated.simulate_ratings(space, 11, random, quirk=0.3).table.sample(
+        4785 * times, random_state=0
+    )
+    for name, table in (("triplets", triplets), ("ratings", ratings)):
+        table.rename(columns={"rater": "participant"}).to_csv(folder / f"{name}.csv", index=False)
+    simulated.simulate_features(space, 4, 580, random).table.to_csv(
+        folder / "features.csv", index_label="concept"
+    )
+    return [folder / f"{name}.csv" for name in ("triplets", "ratings", "features")]
+
+
+def scale_rows(scratch: Path) -> Iterator[dict[str, Any]]:
+    for write, size in ((_comprehension_files, "{people:,} people"), (_concept_files, "{concepts} concepts")):
+        for times in (1, 10):
+            name = "report, " + size.format(people=400 * times, concepts=30 * times) + ", simulated"
+            found = measure(sys.executable, __file__, scratch / "report", *write(times, scratch), cores=2)
+            yield {"benchmark": name, **found}
+    name = "one embedding, 1,854 concepts and 1.5 million triplets, simulated"
+    yield {"benchmark": name, **measure(sys.executable, __file__)}
+
+
+def _large_embedding() -> dict[str, Any]:
+    random = stream(0, "large")
+    truth = simulated.simulate_space(1854, random).to_numpy()
+    rows, first_won = simulated.triplet_indices(truth, 1_600_000, random)
+    rows = np.where(first_won[:, None], rows, rows[:, [0, 2, 1]])
+    began = time.perf_counter()
+    fit = fit_triplets(rows[:1_500_000], len(truth))
+    ours, best = (triplet_accuracy(points, rows[1_500_000:]) for points in (fit.coordinates, truth))
+    note = f"held-out accuracy {ours:.3f}; the true coordinates score {best:.3f}"
+    return {"seconds": time.perf_counter() - began, "note": note}
+
+
+def _report(out: str, *files: str) -> dict[str, Any]:
+    began = time.perf_counter()
+    asktwice.report(files, out, agent="people")
+    return {"seconds": time.perf_counter() - began, "note": ""}
+
+
+if __name__ == "__main__":
+    print(json.dumps(_report(*sys.argv[1:]) if sys.argv[1:] else _large_embedding()))

@@ -1,0 +1,125 @@
+import html
+import re
+
+import pandas as pd
+import pytest
+from support.plain_r import rscript
+from support.scripted_server import scripted_server, simulated_model
+from support.simulated_trials import simulated
+
+import asktwice
+from asktwice import paths
+from asktwice.cli import main
+from asktwice.concepts.design import CATEGORIES
+from asktwice.concepts.readers import read_judgements
+from asktwice.errors import InputError
+from asktwice.reporting.baseline import SURESH_PEOPLE, with_baselines
+from asktwice.reporting.findings import findings
+from asktwice.reporting.study1 import Study1
+from asktwice.reporting.study2 import Study2
+from asktwice.responses import Responses, combine
+
+RUN = paths.bundled_runs() / "comprehension-flan-t5-large"
+HOSTILE = {"a": "=1+1", "b": "<script>alert(1)</script>", "c": 'a) + system("x") $\\frac{$'}
+
+
+def words(page):
+    return html.unescape(re.sub(r"<[^>]*>", "", page.read_text(encoding="utf-8").partition("<main>")[2]))
+
+
+def test_a_file_of_trials_gives_the_tests_of_plain_r_and_names_stay_text(tmp_path):
+    trials = simulated({"a": -0.5, "b": 0.3, "c": 1.0}, items=12, one_word=0.6)
+    table = trials[["respondent", "setting", "item", "accuracy"]].replace({"respondent": HOSTILE})
+    table.rename(columns={"respondent": "model", "item": "stimulus_code"}).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    out = tmp_path / "the {report}"
+    assert main(["report", str(tmp_path / "t.csv"), "--column", "item=stimulus_code", "--out", str(out)]) == 0
+
+    ((chi2,),) = rscript(
+        """fit <- function(f) lme4::glmer(f, d, binomial)
+        out(anova(fit(accuracy ~ 1 + (1 | item)), fit(accuracy ~ respondent + (1 | item)))$Chisq[2])""",
+        d=trials,
+    )
+    tests = pd.read_csv(out / "tests.csv")
+    assert list(tests.columns[:5]) == ["outcome", "term", "chi2", "df", "p"]
+    assert tests.iloc[0, :4].tolist() == ["accuracy", "model", pytest.approx(chi2, abs=0.01), 2]
+    summary = pd.read_csv(out / "summary.csv").set_index(["respondent", "setting"])
+    own = trials.query("respondent == 'a' and setting == 'one-word'")
+    stable = (own.groupby("item")["response"].nunique() == 1).mean()
+    assert summary.loc["'=1+1", "one-word"].tolist()[:3] == pytest.approx(
+        [36, own["accuracy"].mean(), stable], abs=1e-4
+    )
+
+    page = (out / "report.html").read_text(encoding="utf-8")
+    assert "<script" not in page and not re.findall(r'(?:src|href)="(?!data:|#)', page)
+    text = words(out / "report.html")
+    assert text.strip().startswith("Findings") and all(name in text for name in HOSTILE.values())
+    assert "baseline of Study 1 is left out" in text and "Concepts:" not in text
+    assert pd.read_csv(out / "triplet_fit.csv").empty and pd.read_csv(out / "coherence.csv").empty
+
+
+def test_a_run_of_every_task_is_set_beside_the_papers_people(tmp_path):
+    some = {name: CATEGORIES[name] for name in list(CATEGORIES)[10:20]}
+    pd.DataFrame(some.items(), columns=["concept", "category"]).to_csv(tmp_path / "concepts.csv", index=False)
+    with scripted_server(simulated_model()) as server:
+        options = {"base_url": server.url, "name": "simulated"}
+        asktwice.run(
+            "m", tmp_path / "runs/a", tasks="comprehension,grammaticality", limit=3, temperature=0, **options
+        )
+        tasks = "features,triplets,ratings,vectors"
+        asktwice.run(
+            "m", tmp_path / "runs/b", tasks=tasks, concepts=tmp_path / "concepts.csv", triplets=150, **options
+        )
+    text = words(asktwice.report(tmp_path / "runs", tmp_path / "report", draws=20))
+    for phrase in (
+        "Beside People (Dentella et al.), on the same 3 items", "1 by construction", "Grammaticality probes",
+        "the paper's people reach", "Only 10 of the paper's 30 concepts", "Sample replies", "how many items?",
+    ):  # fmt: skip
+        assert phrase in text
+    coherence = pd.read_csv(tmp_path / "report/coherence.csv").set_index(
+        ["respondent", "method", "other_respondent", "other_method"]
+    )
+    assert set(coherence["concepts"].dropna()) == {0, 10}  # FLAN-T5-XXL's ratings have no structure.
+    row = coherence.loc["simulated", "ratings", SURESH_PEOPLE, "ratings"]
+    assert row["floor"] < row["low"] < row["r2"] < row["high"]
+    fits = pd.read_csv(tmp_path / "report/triplet_fit.csv").set_index("respondent")["held_out_accuracy"]
+    assert fits["simulated"] > 0.6 and fits[SURESH_PEOPLE] == pytest.approx(0.74, abs=0.01)
+
+
+def test_one_model_is_never_pooled_and_participants_stay_apart():
+    run = asktwice.load(RUN)
+    copy = run.trials.assign(
+        agent="people", group="Your participants", respondent="P-" + run.trials["setting"]
+    )
+    study = Study1(with_baselines(combine([run, Responses(copy)])), 0)
+    assert set(study.trials["group"]) == {"flan-t5-large", "Your participants", "People (Dentella et al.)"}
+    both = study.versus.query("outcome == 'accuracy' and setting == 'both'").set_index("against")
+    assert both["people"].to_dict() == {"People (Dentella et al.)": 412, "Your participants": 2}
+    assert both["difference"]["Your participants"] == 0 and both["high"]["People (Dentella et al.)"] < 0
+    assert "ChatGPT-4 | 0.83 | 0.78" in repr(study.other_models())
+
+
+def test_a_users_model_with_a_papers_name_stays_apart():
+    data = with_baselines(Responses(judgements=(read_judgements("FLAN-UL2", "ratings"),)))
+    assert data.own.judgements[0].respondent == "FLAN-UL2 (yours)"
+
+
+def test_without_the_baselines_the_rest_is_reported(no_sources):
+    data = with_baselines(asktwice.load([RUN, paths.bundled_runs() / "concepts-flan-t5-base"]))
+    assert [note[:36] for note in data.notes[:2]] == [
+        f"The baseline of Study {n} is left out," for n in (1, 2)
+    ]
+    first, second = findings(Study1(data, 0), Study2(data, 20, 0)).values()
+    assert "replies were right" in first[0] and "Beside" not in str(first) and "agree at r²" in second[0]
+
+
+def test_bad_input_is_one_clear_message_and_an_earlier_report_survives(tmp_path, capsys):
+    (tmp_path / "r.csv").write_text("participant,concept1,concept2,rating\nann,cat,dog,9\n")
+    (tmp_path / "report.html").write_text("earlier")
+    assert main(["report", str(tmp_path / "r.csv"), "--out", str(tmp_path)]) == 1
+    message = capsys.readouterr().err
+    assert "r.csv, row 2" in message and "Traceback" not in message
+    assert (tmp_path / "report.html").read_text() == "earlier"
+    with pytest.raises(InputError, match="would be overwritten"):
+        asktwice.report(tmp_path / "summary.csv", tmp_path)

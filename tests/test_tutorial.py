@@ -1,0 +1,87 @@
+"""The tutorial as written, with a simulated model, and simulated participants in a real browser."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from support.browser import Browser
+from support.experiment_site import Site
+from support.scripted_server import scripted_server, simulated_model
+
+import asktwice
+from asktwice import paths
+from asktwice.tables import write_csv
+
+pytestmark = pytest.mark.xdist_group("tutorial")
+
+
+def test_from_concepts_to_a_report(tmp_path):
+    first, *middle, last = re.findall(
+        r"```sh\n(.*?)```", (paths.project() / "docs/tutorial.md").read_text(), re.DOTALL
+    )
+
+    def shell(block, **variables):
+        env = os.environ | {"PATH": f"{sys.prefix}/bin:{os.environ['PATH']}"} | variables
+        block = f'asktwice() {{ "{sys.executable}" -m asktwice "$@"; }}\n{block}'
+        done = subprocess.run(["sh", "-ec", block], cwd=tmp_path, env=env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+
+    shell(first)
+    kind = dict(pd.read_csv(tmp_path / "concepts.csv").to_numpy())
+    with scripted_server(simulated_model(kind)) as server:
+        shell("".join(middle), MODEL="simulated", SERVER=server.url)
+
+    def choose(trial):
+        return trial["concept1"] if kind[trial["concept1"]] == kind[trial["anchor"]] else trial["concept2"]
+
+    def rate(trial):
+        return 1 + trial["number"] % 2 + 4 * (kind[trial["concept1"]] == kind[trial["concept2"]])
+
+    with Site(tmp_path / "site") as site, Browser(tmp_path / "exports") as browser:
+        for person in ("secret-ann", "secret-bo", "secret-cy"):
+            browser.play(f"{site.url}triplets/index.html?participant={person}", choose)
+            browser.play(f"{site.url}ratings/index.html?participant={person}", rate)
+    shell(last)
+
+    table = pd.read_csv(tmp_path / "report/coherence.csv").set_index(
+        ["respondent", "method", "other_respondent", "other_method"]
+    )
+    assert table["r2"]["simulated", "ratings", "Your participants", "ratings"] > 0.5
+    assert set(table.index.unique("other_respondent")) == {"simulated", "Your participants"}
+    assert "baseline of Study 2 is left out" in (tmp_path / "report/report.html").read_text()
+    assert not [file for file in (tmp_path / "report").iterdir() if "secret-" in file.read_text()]
+
+
+def test_the_other_tasks_reach_the_report_from_the_browser(tmp_path):
+    kind = {"Cat": "fur", "Dog": "fur", "Hen": "feathers", "Owl": "feathers"}
+    write_csv(pd.DataFrame({"concept": list(kind)}), tmp_path / "concepts.csv")
+    write_csv(asktwice.generate_items(8), tmp_path / "items.csv")
+    concepts, exports = {"concepts": tmp_path / "concepts.csv"}, tmp_path / "exports"
+    with Site(tmp_path / "site") as site, Browser(exports) as browser:
+
+        def play(task, query, choose, **materials):
+            if materials:
+                asktwice.write_experiment(task, tmp_path / "site" / task, **materials)
+            browser.play(f"{site.url}{task}/index.html?{query}", choose)
+
+        cell = "list=1&setting=one-word&participant="
+        play(
+            "comprehension", cell + "secret-ann", lambda trial: trial["answer"], items=tmp_path / "items.csv"
+        )
+        play("comprehension", cell + "secret-bo", lambda trial: "yes")
+        play("listing", "participant=secret-ann", lambda trial: f"has {kind[trial['concept1']]}", **concepts)
+        play(
+            "verification",
+            "participant=secret-ann",
+            lambda trial: "yes" if kind[trial["concept1"]] in trial["feature"] else "no",
+            features_from=exports,
+            **concepts,
+        )
+    page = asktwice.report(exports, tmp_path / "report", draws=20).read_text()
+    assert pd.read_csv(tmp_path / "report/summary.csv")[
+        ["trials", "accuracy", "stability"]
+    ].to_numpy().tolist() == [[12, 1, 1]]
+    assert "attention check" in page and "features (listed)" in page and "secret-" not in page
