@@ -46,7 +46,7 @@ def execute(path: Path, parameters: Mapping[str, Any], *, setup: Sequence[str] =
             parameters=dict(parameters),
             kernel_name="python3",
             kernel_manager_class=_OwnKernel,
-            extra_arguments=["--log-level=ERROR"],
+            extra_arguments=["--log-level=CRITICAL"],
             progress_bar={"desc": path.stem, "leave": False} if sys.stderr.isatty() else False,
         )
     except PapermillExecutionError as failure:
