@@ -4,6 +4,7 @@ import csv
 import logging
 import os
 import shutil
+import warnings
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,10 +12,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import pooch
-
 from asktwice import paths
 from asktwice.errors import CorruptSource, SourceUnavailable
+
+with (
+    warnings.catch_warnings()
+):  # In a notebook, pooch's import asks for a progress widget that we never show.
+    warnings.filterwarnings("ignore", "IProgress not found")
+    import pooch
 
 
 @dataclass(frozen=True)

@@ -114,7 +114,7 @@ def among_people_figure(trials: pd.DataFrame, title: str) -> Figure:
 def power_figure(power: pd.DataFrame) -> Figure:
     """Simulated power against the number of items, a panel for each true difference."""
     differences = sorted(set(power["difference"]) - {0})
-    figure = new_figure(9, 3.7)
+    figure = new_figure(9, 4)
     figure.suptitle("Simulated power to find that one model is less accurate than the people's mean")
     panels = figure.subplots(1, len(differences), sharey=True, squeeze=False)[0]
     shades = dict(zip(sorted(set(power["people"])), ("#88CCEE", "#0077BB", "#332288"), strict=False))
@@ -134,5 +134,5 @@ def power_figure(power: pd.DataFrame) -> Figure:
         panel.set_xticks(sorted(set(power["items"])), [str(n) for n in sorted(set(power["items"]))])
         panel.minorticks_off()
     panels[0].set_ylabel("Power, with 95% interval")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
