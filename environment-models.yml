@@ -3,7 +3,6 @@
 name: asktwice
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - pytorch=2.13.0 # conda picks a GPU build where there is a GPU
   - transformers=5.17.0

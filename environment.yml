@@ -1,7 +1,6 @@
 name: asktwice
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   # Analysis

@@ -3,7 +3,6 @@
 name: lm-eval
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - pytorch=2.13.0=cpu_mkl*

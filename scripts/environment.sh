@@ -27,27 +27,27 @@ fetch_micromamba() {
   PYTHONPATH=.tools/rattler "$installer" scripts/fetch_micromamba.py "$PWD/.tools/micromamba" >&2
 }
 
+# The entries of the files' dependencies at this indent: conda's packages at 2, pip's at 6.
+packages() {
+  indent=$1
+  shift
+  for file in "$@"; do sed -n "/^dependencies:/,\$s/^ \{$indent\}- \([^ :]*\)\( .*\)\{0,1\}\$/\1/p" "$file"; done
+}
+
+# The three installers read environment files differently, but agree on a list of packages.
+# shellcheck disable=SC2046
 create() {
-  prefix="$PWD/$1" first=$2
-  shift 2
+  prefix="$PWD/${1:?}"
+  shift
   echo "Creating the environment $prefix. This takes a few minutes, once."
-  rm -rf "$prefix"
   for tool in micromamba mamba conda .tools/micromamba/bin/micromamba; do
     command -v "$tool" >/dev/null && break
   done
   command -v "$tool" >/dev/null || fetch_micromamba
-  case $tool in
-    *micromamba)
-      # shellcheck disable=SC2046
-      "$tool" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
-        --file "$first" $(for more in "$@"; do echo "--file $more"; done)
-      ;;
-    *)
-      export CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true
-      "$tool" env create --quiet --prefix "$prefix" --file "$first"
-      for more in "$@"; do "$tool" env update --quiet --prefix "$prefix" --file "$more"; done
-      ;;
-  esac
+  rm -rf "$prefix"
+  set -f
+  "$tool" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge $(packages 2 "$@")
+  [ -z "$(packages 6 "$@")" ] || "$prefix/bin/python" -m pip install --quiet $(packages 6 "$@")
 }
 
 "$@"
