@@ -107,12 +107,12 @@ def test_the_papers_materials_are_the_default(tmp_path):
 def test_corrections_to_listed_features_survive_new_exports(tmp_path):
     exports, out = tmp_path / "exports", tmp_path / "verify"
     trials = simulated.listing_trials({"Cat": "animal", "Saw": "tool"})
-    simulated.write_export(exports, "a", "listing", trials, lambda trial: "has teeth\n4 legs")
+    simulated.write_export(exports, "a", "listing", trials, lambda trial: "has teeth\n4?")
     simulated.write_export(exports, "left", "listing", trials, lambda trial: "has wings", answered=1)
     made = write_experiment("verification", out, features_from=exports)
     assert "2 phrases have none" in made.warnings[0]
     sheet = pd.read_csv(out / "features.csv")
-    sheet.loc[sheet["phrase"] == "4 legs", "feature"] = "have four legs"
+    sheet.loc[sheet["phrase"] == "4?", "feature"] = "have four legs"
     sheet.to_csv(out / "features.csv", sep=";", index=False)
 
     simulated.write_export(exports, "b", "listing", trials, lambda trial: "Has teeth\nhas a handle", day=2)

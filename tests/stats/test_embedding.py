@@ -37,6 +37,11 @@ def test_mds_matches_cmdscale():
     assert pdist(classical_mds(distances)) == pytest.approx(expected, abs=1e-9)
 
 
+def test_mds_makes_no_arbitrary_choice_between_tied_axes():
+    points = classical_mds(1 - np.eye(7))  # Six equal axes, of which three are asked for.
+    assert pdist(points) == pytest.approx(np.full(21, np.sqrt(3 / 6)))
+
+
 def test_the_loss_is_the_papers_and_the_gradient_is_its_slope():
     points, triplets = choices(8, 101)
     pairs, rows = index_pairs(triplets, 8)

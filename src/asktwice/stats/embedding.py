@@ -13,11 +13,19 @@ _ITERATIONS = 5000
 
 
 def classical_mds(distances: np.ndarray, dimensions: int = 3) -> np.ndarray:
-    """Torgerson's scaling, as R's `cmdscale`: (n, n) distances to (n, dimensions) coordinates."""
+    """Torgerson's scaling, as R's `cmdscale`: (n, n) distances to (n, dimensions) coordinates.
+
+    Where the last axis ties with further ones, as sparse features can, the choice among them would depend on
+    the BLAS. All the tied axes are then kept, shrunk to share the variance of those asked for.
+    """
     squared = np.asarray(distances, dtype=float) ** 2
     centred = squared - squared.mean(axis=0) - squared.mean(axis=1)[:, None] + squared.mean()
     values, vectors = np.linalg.eigh(-centred / 2)
-    return vectors[:, ::-1][:, :dimensions] * np.sqrt(values[::-1][:dimensions].clip(min=0))
+    values, vectors = values[::-1].clip(min=0), vectors[:, ::-1]
+    last = values[min(dimensions, len(values)) - 1]
+    tied = (np.abs(values - last) < 1e-9 * values[0]) & (last > 1e-9 * values[0])
+    values = np.where(tied, values * tied[:dimensions].sum() / max(tied.sum(), 1), values)
+    return (vectors * np.sqrt(values))[:, tied | (np.arange(len(values)) < dimensions)]
 
 
 @dataclass(frozen=True)
