@@ -66,11 +66,11 @@ def _against_r(work: str, tables: list[pd.DataFrame], scratch: Path) -> tuple[Ro
 
 
 def procrustes(scratch: Path) -> Iterator[Row]:
-    matrices = [described(read_judgements(PAPER_PEOPLE, task)).matrix for task in ("triplets", "ratings")]
-    ours, theirs = (
-        side | {"quality": side["values"][0]} for side in _against_r("procrustes", matrices, scratch)
-    )
-    yield _row("Procrustes, 9,999 permutations, 5 tests", "vegan::protest", ours, theirs, "r²")
+    a, b = (described(read_judgements(PAPER_PEOPLE, task)).matrix for task in ("triplets", "ratings"))
+    for name, other in (("", b), (", one side shuffled first", b.sample(frac=1, random_state=0))):
+        sides = _against_r("procrustes", [a, other], scratch)
+        ours, theirs = (side | {"quality": side["values"][0]} for side in sides)
+        yield _row(f"Procrustes, 9,999 permutations, 5 tests{name}", "vegan::protest", ours, theirs, "r²")
 
 
 def glmm(scratch: Path) -> Iterator[Row]:

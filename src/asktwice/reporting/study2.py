@@ -130,14 +130,16 @@ class Study2:
         if not self.own:
             return []
         table = within(self.table)
-        if not table["respondent"].isin([one.source.respondent for one in self.own]).any():
+        own = table["respondent"].isin([one.source.respondent for one in self.own])
+        if not own.any():
             return [say("Coherence needs two tasks from one respondent, and these data have none.")]
         main = among_main_tasks(table)
         figure = figures.pairs_figure(main if len(main) else table.head(3), _MARKS, "Coherence between tasks")
         tests = coherence_tests(self.drawn)
         return [
             picture(figure),
-            show(table),
+            show(table[own]),
+            *show_any(table[~own], fold="The paper's people and models"),
             *show_any(tests, fold="People's coherence tested against each model's"),
         ]
 
