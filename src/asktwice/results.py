@@ -26,7 +26,7 @@ def format_p(p: float) -> str:
 
 
 def _is_p(column: str) -> bool:
-    return column == "p" or column.startswith(("p_", "p,")) or column.endswith("_p")
+    return column == "p" or column.startswith("p_")
 
 
 def _text(value: Any, column: str) -> str:

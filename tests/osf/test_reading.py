@@ -6,7 +6,7 @@ from support.user_files import noted
 from asktwice.comprehension.design import fingerprint
 from asktwice.errors import InputError
 from asktwice.osf import joining
-from asktwice.osf.reading import read_authors, read_authors_trials
+from asktwice.osf.reading import read_authors
 from asktwice.responses import TRIAL_COLUMNS
 
 LLMS, PEOPLE = simulated_tables(items=4, people=4)
@@ -38,12 +38,13 @@ def assert_as_simulated(trials):
     assert (trials.groupby(["respondent", "setting", "item"])["repetition"].agg(set) == {1, 2, 3}).all()
 
 
-def test_the_reported_layout(tmp_path, caplog):
-    trials = read_authors_trials(*write_simulated_files(tmp_path, items=4, people=4))
+def test_the_reported_layout(tmp_path):
+    found = read_authors(*write_simulated_files(tmp_path, items=4, people=4))
+    trials = found.trials
     assert list(trials) == TRIAL_COLUMNS
     assert set(trials["group"]) == {*MODELS, "People (Dentella et al.)"}
     assert_as_simulated(trials)
-    assert "the 1 people who failed one" in caplog.text
+    assert "the 1 people who failed one" in " ".join(found.notes)
 
 
 def test_a_sheet_for_each_model_under_other_names(read):

@@ -12,7 +12,7 @@ from asktwice.comprehension.sequence import TEST_COLUMNS, Sequence, all_tests
 from asktwice.comprehension.uncertainty import DRAWS
 from asktwice.responses import MODEL, PEOPLE
 from asktwice.stats.intervals import expanded_interval, mean_difference
-from asktwice.stats.resampling import bootstrap_weights, stream
+from asktwice.stats.resampling import bootstrap_weights, orders_within, stream
 
 CUES = ("anyone", "voice", "reciprocal", "names")
 
@@ -101,10 +101,7 @@ def difficulty_correlation(
     size = np.sqrt((a**2).sum() * (b**2).sum())
     if size < 1e-9:
         return np.nan, np.nan
-    shuffled, random = np.tile(b, (DRAWS, 1)), stream(seed, "difficulty")
-    for stratum in np.unique(strata):
-        shuffled[1:, strata == stratum] = random.permuted(shuffled[1:, strata == stratum], axis=1)
-    r = shuffled @ a / size
+    r = b[orders_within(strata, DRAWS, stream(seed, "difficulty"))] @ a / size
     return float(r[0]), float(np.mean(np.abs(r) >= abs(r[0]) - 1e-9))
 
 

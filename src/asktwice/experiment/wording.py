@@ -1,7 +1,6 @@
 """What participants read: wording.toml, with the researcher's changes."""
 
 import difflib
-import re
 import tomllib
 from collections.abc import Mapping
 from os import PathLike
@@ -9,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from asktwice.errors import InputError
+from asktwice.placeholders import PLACEHOLDER, check_placeholders
 
 DEFAULTS_FILE = Path(__file__).with_name("wording.toml")
 
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
 # A question needs one placeholder from each group.
 _NEEDED = {
     "open_question": [{"prompt"}],
@@ -51,7 +50,7 @@ def changed_wording(source: str | PathLike[str] | Mapping[str, Any] | None) -> d
         elif not isinstance(text, str):
             raise InputError(f"{place}: `{name}` must be text. Put it in quotation marks.")
         else:
-            _check_placeholders(f"{place}: `{name}`", name, text, defaults[name])
+            _check_entry(f"{place}: `{name}`", name, text, defaults[name])
     return {name: text for name, text in given.items() if text != defaults[name]}
 
 
@@ -64,20 +63,9 @@ def _read(path: Path) -> dict[str, Any]:
         raise InputError(f'{path}: {error}. Save it as UTF-8, with lines like title = "My study".') from None
 
 
-def _check_placeholders(place: str, name: str, text: str, default: str) -> None:
+def _check_entry(place: str, name: str, text: str, default: str) -> None:
     needed = _NEEDED.get(name, [])
-    allowed = set(_PLACEHOLDER.findall(default)).union(_OPTIONAL.get(name, ()), *needed)
+    allowed = set(PLACEHOLDER.findall(default)).union(_OPTIONAL.get(name, ()), *needed)
     if name.endswith("_instructions") or name in {"pace", "welcome_back"}:
         allowed |= {"trials", "answered", "minutes"}
-    used = set(_PLACEHOLDER.findall(text))
-    if unknown := used - allowed:
-        raise InputError(
-            f"{place} has {_braced(unknown, ', ')}. It can use {_braced(allowed, ', ') or 'none'}."
-        )
-    for group in needed:
-        if not group & used:
-            raise InputError(f"{place} needs {_braced(group, ' or ')} somewhere in it.")
-
-
-def _braced(names: set[str], joint: str) -> str:
-    return joint.join(f"{{{name}}}" for name in sorted(names))
+    check_placeholders(place, text, allowed, needed)

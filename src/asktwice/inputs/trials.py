@@ -16,7 +16,7 @@ _SETTINGS = {
     **dict.fromkeys(("openlength", "open", "openended"), OPEN),
     **dict.fromkeys(("oneword", "1word", "singleword"), ONE_WORD),
 }
-_CHECKS = {fingerprint(prompt, "") for prompt in ATTENTION_CHECKS}
+CHECK_WORDINGS = {fingerprint(prompt, "") for prompt in ATTENTION_CHECKS}
 _BEFORE_NUMBER = re.compile(r"^(r|rep|repetition|run)[ _]?(?=\d+$)", re.IGNORECASE)
 _CELL = ["respondent", "setting", "item"]
 _TEXT_COLUMNS = [name for name in TRIAL_COLUMNS if name not in {"repetition", "accuracy", "lenient"}]
@@ -98,7 +98,7 @@ def _settings(source: Columns, trials: pd.DataFrame, shown: pd.Series) -> pd.Ser
 
 
 def _without_checks(source: Columns, trials: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    checks = trials["wording"].isin(_CHECKS)
+    checks = trials["wording"].isin(CHECK_WORDINGS)
     if (column := source.take("attention_check")) is not None:
         marked = each(column, lambda cell: number(cell, TRUTH) == 1, bool)
         everywhere = marked.groupby(trials["item"]).transform("all")

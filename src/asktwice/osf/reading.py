@@ -1,18 +1,17 @@
 """The authors' trials of seven LLMs and their own people. The layout is known only second-hand."""
 
-import logging
 from collections.abc import Callable, Mapping
 from os import PathLike
 
 import pandas as pd
 
-from asktwice.comprehension.design import ATTENTION_CHECKS, bare_prompt, fingerprint
+from asktwice.comprehension.design import bare_prompt, fingerprint
 from asktwice.comprehension.readers import PAPER_PEOPLE
 from asktwice.errors import InputError
 from asktwice.inputs.columns import ALL_NAMES, Columns, checked_mapping
 from asktwice.inputs.labels import label_key, labels
 from asktwice.inputs.trial_scores import scores, zero_or_one
-from asktwice.inputs.trials import number_repetitions
+from asktwice.inputs.trials import CHECK_WORDINGS, number_repetitions
 from asktwice.osf.joining import with_shared_items
 from asktwice.responses import MODEL, ONE_WORD, OPEN, PEOPLE, TRIAL_COLUMNS, Responses
 from asktwice.spreadsheet.reading import read_sheets
@@ -25,22 +24,9 @@ _MODELS = {
     "gemini": "Gemini", "llama": "Llama2", "mixtral": "Mixtral", "mistral": "Mixtral",
 }  # fmt: skip
 _SETTINGS = {"1word": ONE_WORD, "oneword": ONE_WORD, "singleword": ONE_WORD, "open": OPEN}
-_CHECKS = {fingerprint(prompt, "") for prompt in ATTENTION_CHECKS}
 _WAY_OUT = "Say which column is which with a mapping such as models.accuracy=NAME or people.item=NAME."
 
 _Path = str | PathLike[str]
-
-log = logging.getLogger(__name__)
-
-
-def read_authors_trials(
-    workbook: _Path, people_csv: _Path, columns: Mapping[str, str] | None = None
-) -> pd.DataFrame:
-    """The trials of `read_authors`. Its notes go to the log."""
-    responses = read_authors(workbook, people_csv, columns)
-    for note in responses.notes:
-        log.warning(note)
-    return responses.trials
 
 
 def read_authors(workbook: _Path, people_csv: _Path, columns: Mapping[str, str] | None = None) -> Responses:
@@ -207,7 +193,7 @@ def _authors_coding(source: Columns) -> pd.DataFrame:
 
 def _finished(source: Columns, trials: pd.DataFrame) -> pd.DataFrame:
     """Without the attention checks, with repetitions numbered and those who failed a check marked."""
-    checks = trials["wording"].isin(_CHECKS) | each(
+    checks = trials["wording"].isin(CHECK_WORDINGS) | each(
         trials["prompt"], lambda text: text.lower().startswith("the door is "), bool
     )
     if not checks.any() and (column := source.take("attention_check")) is not None:

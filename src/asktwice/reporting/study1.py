@@ -154,7 +154,7 @@ class Study1:
             return []
         if not r_available():
             return [say(f"No GLMM was fitted. {HOW_TO_GET_R}")]
-        outputs: Outputs = [show(self.tests_table())] if len(self.tests_table()) else []
+        outputs: Outputs = show_any(self.tests_table())
         for name, sequences in self.sequences.items():
             outputs += [say(*(f"Left out, {name}, {why}" for one in sequences for why in one.left_out))]
             if fitted := [one for one in sequences if one.fits]:

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from asktwice.comprehension import prompts as comprehension
 from asktwice.concepts import prompts as concepts
 from asktwice.errors import InputError
+from asktwice.placeholders import PLACEHOLDER, check_placeholders
 
 # In the order asked: each task's default temperature and its cap on a reply's tokens.
 DEFAULTS: dict[str, tuple[float, int]] = {
@@ -26,7 +27,6 @@ DEFAULTS: dict[str, tuple[float, int]] = {
 }
 TEMPLATES = comprehension.TEMPLATES | concepts.TEMPLATES
 DTYPES = ("float32", "bfloat16", "float16")
-PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 _FREE_TEXT = ("grammaticality", "listing", "triplets-cot", "ratings-cot")
 _OWN_FLAG = ("model", "messages", "input", "temperature", "max_tokens", "max_completion_tokens")
@@ -174,15 +174,4 @@ def _check_template(name: str, template: str) -> None:
         raise InputError(f"There is no prompt {name!r}. Choose from {', '.join(TEMPLATES)}.")
     needed = _NEEDED.get(name) or [{one} for one in PLACEHOLDER.findall(TEMPLATES[name])]
     allowed = _OPTIONAL.get(name, set()).union(*needed)
-    used = set(PLACEHOLDER.findall(template))
-
-    def braced(names: Iterable[str], joint: str) -> str:
-        return joint.join(f"{{{one}}}" for one in sorted(names))
-
-    if unknown := used - allowed:
-        raise InputError(
-            f"The {name} prompt has {braced(unknown, ', ')}. It can use {braced(allowed, ', ')}."
-        )
-    for group in needed:
-        if not group & used:
-            raise InputError(f"The {name} prompt needs {braced(group, ' or ')} somewhere in it.")
+    check_placeholders(f"The {name} prompt", template, allowed, needed)

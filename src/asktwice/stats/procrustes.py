@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from asktwice.errors import InputError
+from asktwice.stats.resampling import orders_within
 
 PERMUTATIONS = 9999
 _FLOOR_SHUFFLES = 999
@@ -50,11 +51,8 @@ def procrustes_test(
     r2 = procrustes_r2(a, b)
     if np.isnan(r2):
         return ProcrustesTest(r2, r2, r2)
-    random = np.random.default_rng(seed)
     strata = np.zeros(len(a)) if strata is None else np.asarray(strata)
-    orders = np.tile(np.arange(len(a)), (permutations + 1, 1))  # The first stays unshuffled.
-    for stratum in np.unique(strata):
-        orders[1:, strata == stratum] = random.permuted(orders[1:, strata == stratum], axis=1)
+    orders = orders_within(strata, permutations + 1, np.random.default_rng(seed))
     a, b = _principal(standardise(a)), _principal(standardise(b))
     first = _correlations(a, b, orders[: _FLOOR_SHUFFLES + 1])
     reached = first[0] - 1e-7

@@ -27,6 +27,14 @@ def bootstrap_weights(random: np.random.Generator, size: int, draws: int) -> np.
     return np.bincount(picks.ravel(), minlength=draws * size).reshape(draws, size).astype(float)
 
 
+def orders_within(strata: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+    """`count` orders of the positions, each shuffled within strata. The first stays unshuffled."""
+    orders = np.tile(np.arange(len(strata)), (count, 1))
+    for stratum in np.unique(strata):
+        orders[1:, strata == stratum] = random.permuted(orders[1:, strata == stratum], axis=1)
+    return orders
+
+
 def run_draws(
     draw: Callable[[int], T], draws: int, *, processes: bool = False, local: bool = False
 ) -> list[T]:
