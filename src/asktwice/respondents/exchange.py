@@ -7,6 +7,8 @@ from asktwice.errors import AskTwiceError
 
 STOP, LENGTH = "stop", "length"
 
+Tokens = tuple[int, ...]
+
 
 class RunStopped(AskTwiceError):
     """Asking cannot usefully go on. Every reply received so far is kept."""
@@ -18,7 +20,7 @@ class NoEmbeddings(RunStopped):
 
 @dataclass(frozen=True)
 class Request:
-    """One prompt. `history` holds the earlier prompts and replies of its chat."""
+    """One prompt. `history` holds any examples, and then the earlier prompts and replies of its chat."""
 
     prompt: str
     max_tokens: int = 1
@@ -27,11 +29,17 @@ class Request:
     history: tuple[tuple[str, str], ...] = ()
     options: tuple[str, ...] = ()  # If given, weigh these by log-probability and generate nothing.
     embed: bool = False
+    system: str | None = None
 
     def messages(self) -> list[dict[str, str]]:
         """The chat so far, in the form that chat templates and servers take."""
         turns = [*(text for pair in self.history for text in pair), self.prompt]
-        return [{"role": ("user", "assistant")[i % 2], "content": text} for i, text in enumerate(turns)]
+        chat = [{"role": ("user", "assistant")[i % 2], "content": text} for i, text in enumerate(turns)]
+        return [{"role": "system", "content": self.system}, *chat] if self.system else chat
+
+    def plain_text(self) -> str:
+        """The chat so far for a model that has no chat format: each turn on a line of its own."""
+        return "\n".join(message["content"] for message in self.messages())
 
 
 @dataclass(frozen=True)

@@ -20,11 +20,17 @@ class Function:
     def __init__(self, function: Callable[[str], Any], name: str) -> None:
         self.function, self.name = function, name
 
-    def ask(self, requests: Sequence[Request]) -> Generator[tuple[int, Reply], None, None]:
-        """Each request's position and its reply."""
+    def ask(
+        self, requests: Sequence[Request], wrote: Callable[[int], None] = lambda tokens: None
+    ) -> Generator[tuple[int, Reply], None, None]:
+        """Each request's position and its reply. A function has no tokens to count."""
         for position, request in enumerate(requests):
             returned = self.function(request.prompt)
             yield position, self._vector(returned) if request.embed else self._text(returned)
+
+    def rendered(self, request: Request) -> str:
+        """A request as the function gets it."""
+        return request.prompt
 
     def _text(self, returned: Any) -> Reply:
         if not isinstance(returned, str):

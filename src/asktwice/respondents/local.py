@@ -4,27 +4,36 @@ import hashlib
 import importlib.util
 import inspect
 import logging
-from collections.abc import Generator, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from datetime import date
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from asktwice.data.sources import offline
-from asktwice.errors import option
-from asktwice.respondents.exchange import LENGTH, STOP, Reply, Request, RunStopped
-
-Tokens = tuple[int, ...]
+from asktwice.errors import InputError, option
+from asktwice.respondents.exchange import LENGTH, STOP, Reply, Request, RunStopped, Tokens
 
 _SORTED_AT_ONCE = 8192  # Requests. A large study need not be tokenised in full before its first reply.
 
 
 class LocalModel:
-    """Making one reads the model's configuration. The weights load when it is first asked."""
+    """Making one reads the model's configuration. The weights load when it is first asked.
+
+    `template_args` go to the chat template. One that writes the date into its prompts is told that it is `today`.
+    """
 
     def __init__(
-        self, model: str, *, revision: str | None = None, dtype: str = "float32", batch_size: int = 32
+        self,
+        model: str,
+        *,
+        revision: str | None = None,
+        dtype: str = "float32",
+        batch_size: int = 32,
+        template_args: Mapping[str, Any] | None = None,
+        today: date | None = None,
     ) -> None:
         if not all(importlib.util.find_spec(package) for package in ("torch", "transformers")):
             raise RunStopped(
@@ -32,6 +41,7 @@ class LocalModel:
                 f'them with `pip install ".[models]"`. For a model on a server, give {option("base_url")}.'
             )
         self.name, self.dtype, self.batch_size = model, dtype, batch_size
+        self.template_args, self.today = dict(template_args or {}), today or date.today()
         self._source = {"revision": revision, "local_files_only": offline(), "trust_remote_code": False}
         self.config = self._load("AutoConfig")
         if Path(model).is_dir():
@@ -75,12 +85,14 @@ class LocalModel:
         speed_up(model)
         return model
 
-    def ask(self, requests: Sequence[Request]) -> Generator[tuple[int, Reply], None, None]:
+    def ask(
+        self, requests: Sequence[Request], wrote: Callable[[int], None] = lambda tokens: None
+    ) -> Generator[tuple[int, Reply], None, None]:
         """Each request's position and its reply, as they finish. The requests are all of one kind."""
         import torch
 
         # As a decorator, inference mode is left whenever the generator hands over a reply.
-        answer = torch.inference_mode()(self._embed if requests[0].embed else self._answer)
+        answer = torch.inference_mode()(self._embed if requests[0].embed else partial(self._answer, wrote))
         try:
             for first in range(0, len(requests), _SORTED_AT_ONCE):
                 for position, reply in answer(requests[first : first + _SORTED_AT_ONCE]):
@@ -91,41 +103,65 @@ class LocalModel:
                 f"again with {option('dtype', 'bfloat16')}."
             ) from None
 
-    def _answer(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
-        from asktwice.respondents.decoding import Batch, Prefix
+    def _answer(
+        self, wrote: Callable[[int], None], requests: Sequence[Request]
+    ) -> Iterator[tuple[int, Reply]]:
+        from asktwice.respondents.decoding import empty_batch
 
-        prompts = [self._encode(request) for request in requests]
-        window = getattr(self.config.get_text_config(), "max_position_embeddings", None) or 10**9
+        batch, prompts = empty_batch(self.model), [self._encode(request) for request in requests]
         order = []
-        for i in sorted(range(len(prompts)), key=lambda i: (len(prompts[i]), prompts[i])):
-            if len(prompts[i]) < window:
+        # Neighbours in a packed batch share their beginnings, and those in a padded one should share their length.
+        for i in sorted(
+            range(len(prompts)), key=lambda i: (0 if batch.refills else len(prompts[i]), prompts[i])
+        ):
+            if len(prompts[i]) < self._window:
                 order.append(i)
             else:
-                yield i, Reply(error=f"The prompt has {len(prompts[i])} tokens; the model takes {window}.")
-        prefix = Prefix(self.model, [prompts[i] for i in order])
-        for start in range(0, len(order), self.batch_size):
-            chosen = order[start : start + self.batch_size]
-            asked, lengths = [requests[i] for i in chosen], [len(prompts[i]) for i in chosen]
-            batch = Batch(self.model, [prompts[i] for i in chosen], prefix)
-            room = window if self.config.is_encoder_decoder else window - max(lengths)
-            replies = self._weigh(batch, asked) if asked[0].options else self._generate(batch, asked, room)
-            for row, fields in replies:
-                yield chosen[row], Reply(prompt_tokens=lengths[row], **fields)
-            del batch, replies  # Free one cache before the next is built.
+                yield (
+                    i,
+                    Reply(error=f"The prompt has {len(prompts[i])} tokens; the model takes {self._window}."),
+                )
+        asked = (batch, [prompts[i] for i in order], [requests[i] for i in order])
+        for row, fields in self._weigh(*asked) if requests[0].options else self._generate(*asked, wrote):
+            yield order[row], Reply(prompt_tokens=len(prompts[order[row]]), **fields)
+
+    @property
+    def _window(self) -> int:
+        return getattr(self.config.get_text_config(), "max_position_embeddings", None) or 10**9
+
+    def rendered(self, request: Request) -> str:
+        """A request as the text that the model reads."""
+        from jinja2 import TemplateError
+
+        if not self.tokenizer.chat_template:
+            return request.plain_text()
+        try:
+            return self.tokenizer.apply_chat_template(
+                request.messages(),
+                add_generation_prompt=True,
+                tokenize=False,
+                **{"strftime_now": self.today.strftime} | self.template_args,
+            )
+        except (TemplateError, TypeError) as error:
+            raise InputError(
+                f"The chat template of {self.name} refused the prompt ({error}). Check {option('system')} and "
+                f"{option('template_args')}."
+            ) from None
 
     def _encode(self, request: Request) -> Tokens:
-        messages = request.messages()
-        if self.tokenizer.chat_template:
-            text = self.tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
-            return tuple(self.tokenizer.encode(text, add_special_tokens=False))
-        return tuple(self.tokenizer.encode("\n".join(message["content"] for message in messages)))
+        plain = not self.tokenizer.chat_template  # A template writes its own special tokens.
+        return tuple(self.tokenizer.encode(self.rendered(request), add_special_tokens=plain))
 
-    def _generate(self, batch: Any, requests: Sequence[Request], room: int) -> Iterator[tuple[int, dict]]:
+    def _generate(
+        self, batch: Any, prompts: Sequence[Tokens], requests: Sequence[Request], wrote: Callable[[int], None]
+    ) -> Iterator[tuple[int, dict]]:
         from asktwice.respondents.decoding import generate
 
         stated = self.model.generation_config.eos_token_id
         ends = {*(stated if isinstance(stated, list) else [stated]), self.tokenizer.eos_token_id}
-        for row, tokens in generate(batch, requests, ends, room):
+        for row, tokens in generate(
+            batch, prompts, requests, width=self.batch_size, window=self._window, ends=ends, wrote=wrote
+        ):
             finished = tokens[-1] in ends
             text = self.tokenizer.decode(tokens[:-1] if finished else tokens, skip_special_tokens=True)
             finish = STOP if finished else LENGTH
@@ -134,24 +170,27 @@ class LocalModel:
     @cached_property
     def _opening(self) -> str:
         """The tag with which some chat templates open the thinking. It belongs to the reply."""
-        prompt = self.tokenizer.decode(list(self._encode(Request("?"))))
-        return "<think>" if prompt.rstrip().endswith("<think>") else ""
+        return "<think>" if self.rendered(Request("?")).rstrip().endswith("<think>") else ""
 
-    def _weigh(self, batch: Any, requests: Sequence[Request]) -> Iterator[tuple[int, dict]]:
+    def _weigh(
+        self, batch: Any, prompts: Sequence[Tokens], requests: Sequence[Request]
+    ) -> Iterator[tuple[int, dict]]:
         from asktwice.respondents.decoding import weigh
 
-        spellings = [
-            (row, answer, tokens)
-            for row, request in enumerate(requests)
-            for answer in request.options
-            for tokens in self._spellings(answer)
-        ]
-        totals = weigh(batch, [(row, tokens) for row, _, tokens in spellings])
-        found: list[dict[str, float]] = [{} for _ in requests]
-        for (row, answer, _), total in zip(spellings, totals, strict=True):
-            found[row][answer] = float(np.logaddexp(found[row].get(answer, -np.inf), total))
-        for row, logprobs in enumerate(found):
-            yield row, {"logprobs": {option: round(value, 4) for option, value in logprobs.items()}}
+        for first in range(0, len(requests), self.batch_size):
+            some = slice(first, first + self.batch_size)
+            spellings = [
+                (row, answer, tokens)
+                for row, request in enumerate(requests[some])
+                for answer in request.options
+                for tokens in self._spellings(answer)
+            ]
+            totals = weigh(batch, prompts[some], [(row, tokens) for row, _, tokens in spellings])
+            found: list[dict[str, float]] = [{} for _ in requests[some]]
+            for (row, answer, _), total in zip(spellings, totals, strict=True):
+                found[row][answer] = float(np.logaddexp(found[row].get(answer, -np.inf), total))
+            for row, logprobs in enumerate(found, start=first):
+                yield row, {"logprobs": {answer: round(value, 4) for answer, value in logprobs.items()}}
 
     def _spellings(self, option: str) -> list[Tokens]:
         """An option as given, in lower case and capitalised. In running text it follows a space."""
@@ -161,7 +200,7 @@ class LocalModel:
 
     def _embed(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
         """The last hidden layer (of the encoder, where there is one), averaged over the text's tokens."""
-        from asktwice.respondents.decoding import padded
+        from asktwice.respondents.padded import padded
 
         tokenizer, encoder = self.tokenizer, self.config.is_encoder_decoder
         network = self.model.get_encoder() if encoder else self.model.base_model

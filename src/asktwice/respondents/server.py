@@ -5,7 +5,7 @@ import logging
 import os
 import queue
 import threading
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -53,7 +53,13 @@ class Server:
         self._cap_field = "max_tokens"
         self._has_answered = False
 
-    def ask(self, requests: Sequence[Request]) -> Generator[tuple[int, Reply], None, None]:
+    def rendered(self, request: Request) -> str:
+        """A request as it is sent. The server's own chat template is out of sight."""
+        return json.dumps(request.messages(), ensure_ascii=False)
+
+    def ask(
+        self, requests: Sequence[Request], wrote: Callable[[int], None] = lambda tokens: None
+    ) -> Generator[tuple[int, Reply], None, None]:
         """Each request's position and its reply, as they arrive.
 
         The first request goes alone, so a mistake costs one. After that a new one starts only once an
@@ -82,6 +88,7 @@ class Server:
                 if isinstance(outcome, BaseException):
                     fatal = fatal or outcome
                 else:
+                    wrote(outcome.completion_tokens or 0)
                     yield position, outcome
                     failures = failures + 1 if outcome.error else 0
                     if failures == _FAILURES_IN_A_ROW and not fatal:
