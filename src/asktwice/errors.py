@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_REPEATED_FLAGS = {"columns": "--column", "prompts": "--prompt"}  # Each gives one entry of a mapping.
+# Each of these gives one entry of a mapping.
+_REPEATED_FLAGS = {"columns": "--column", "prompts": "--prompt", "conditions": "--condition"}
 _flags = False
 
 

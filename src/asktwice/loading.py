@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from asktwice.data.conditions import labelled, samples
 from asktwice.data.names import Spelling
 from asktwice.data.responses import MODEL, PEOPLE, Judgements, Responses, combine
 from asktwice.data.spreadsheet.reading import Table, name_of, place_of
@@ -31,8 +32,9 @@ def load(
     """Read runs, folders of runs, experiment exports, files and DataFrames, and join them.
 
     Items are joined by their text and answer, and concepts by their name in any case or spacing. A model that
-    did the same task in two inputs stays two respondents. The keywords apply to files and DataFrames, as
-    docs/files.md describes. Where a file would be known by its name, a DataFrame is known by `attrs["name"]`.
+    did the same task under the same conditions in two inputs stays two respondents. The keywords apply to files
+    and DataFrames, as docs/files.md describes. Where a file would be known by its name, a DataFrame is known by
+    `attrs["name"]`.
 
     >>> import asktwice
     >>> import pandas as pd
@@ -104,11 +106,12 @@ def _read(
 
 
 def _with_item_ids(part: Responses, number: int) -> Responses:
-    """Ids that are equal across inputs only where the text and answer are."""
+    """Ids that are equal across inputs only where the text and answer are. The input's own stay as `item_id`."""
     trials = part.trials
     paper = trials["fingerprint"].map(answer_key().set_index("fingerprint")["item"])
     own = trials["fingerprint"].where(trials["fingerprint"] != "", f"{number}: " + trials["item"].astype(str))
-    return replace(part, trials=trials.assign(item=paper.astype(str).where(paper.notna(), own.astype(str))))
+    joined = paper.astype(str).where(paper.notna(), own.astype(str))
+    return replace(part, trials=trials.assign(item=joined, item_id=trials.get("item_id", trials["item"])))
 
 
 def _respelt(parts: list[Responses]) -> list[Responses]:
@@ -137,9 +140,11 @@ def _respelt(parts: list[Responses]) -> list[Responses]:
 
 def _who_did_what(part: Responses) -> set[tuple[str, str, str]]:
     """Who did what in one input: agent, respondent or rater, and task."""
+    cells = part.trials[["agent", "respondent", "setting", *part.conditions]].drop_duplicates()
     done = {
-        (a, r, f"{s} comprehension")
-        for a, r, s in part.trials[["agent", "respondent", "setting"]].drop_duplicates().to_numpy()
+        (row["agent"], row["respondent"], labelled(f"{row['setting']} comprehension", levels))
+        for row in cells.to_dict("records")
+        for levels in [{name: row[name] for name in part.conditions}]
     }
     for source in part.judgements:
         if source.agent == PEOPLE and source.concept_columns:
@@ -176,8 +181,13 @@ def renamed(part: Responses, names: Mapping[str, str]) -> Responses:
     if not names:
         return part
 
+    groups = dict(zip(part.trials["group"], samples(part.trials, part.conditions), strict=True))
+    every = {group: names[name] + group.removeprefix(name) for group, name in groups.items() if name in names}
+
     def in_table(table: pd.DataFrame) -> pd.DataFrame:
-        return table.replace({column: dict(names) for column in ("respondent", "group") if column in table})
+        return table.replace(
+            {column: every | dict(names) for column in ("respondent", "group") if column in table}
+        )
 
     return replace(
         part,

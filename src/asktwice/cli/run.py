@@ -3,6 +3,7 @@
 import argparse
 import inspect
 import json
+from collections.abc import Callable
 from typing import Any
 
 from asktwice.runs.asking import run
@@ -21,6 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", required=True, metavar="DIR", help="the run's folder")
     parser.add_argument("--name", help="the name to report it under (default: the model's short name)")
 
+    parser.add_argument("--condition", dest="conditions", type=_pair("reasoning=on"), action="append",
+                        metavar="NAME=LEVEL", help="label the run, so that a report tests the condition")  # fmt: skip
+
     add = parser.add_argument_group("what to ask").add_argument
     add("--tasks", help=f"comma-separated: {', '.join(TASKS)}, features, all (default: %(default)s)")
     add("--items", metavar="FILE", help="your own items, with columns item, prompt, answer")
@@ -29,8 +33,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE|leuven",
         help="columns concept and optionally category; or leuven, or leuven:bird,fruit",
     )
-    add("--prompt", dest="prompts", type=_prompt, action="append", metavar="NAME=TEXT",
-        help=f"replace a template: {', '.join(TEMPLATES)}")  # fmt: skip
+    add("--prompt", dest="prompts", type=_pair("'one-word={prompt} Say yes or no.'"), action="append",
+        metavar="NAME=TEXT", help=f"replace a template: {', '.join(TEMPLATES)}")  # fmt: skip
+    add("--settings", metavar="NAME", help="ask only open-length or only one-word (default: both)")
+    add("--repetitions", type=int, metavar="N", help="times that each item is asked (default: 3)")
     add("--chat-length", type=int, metavar="N", help="comprehension questions in one chat (default: 1)")
     add("--triplets", type=_triplets, metavar="N|people", help="a seeded sample, or the people's own")
     add("--both-orders", action="store_true", help="ask each triplet with its options in both orders")
@@ -42,6 +48,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--top-features", type=int, metavar="N", help="verify only the N most listed features")
 
     add = parser.add_argument_group("how to ask").add_argument
+    add("--system", metavar="TEXT", help="a system prompt")
+    add("--examples", metavar="FILE", help="few-shot turns, with columns prompt and reply")
+    add(
+        "--template-args",
+        type=_object,
+        metavar="JSON",
+        help='for the chat template: {"enable_thinking": false}',
+    )
     add("--temperature", type=_temperature, metavar="T|none", help="default: 0.7 or 0, by task")
     add("--max-tokens", type=int, metavar="N", help="cap on each reply (default: 512 or 32, by task)")
     add("--seed", type=int, help="of the order, the triplets and local sampling (default: %(default)s)")
@@ -61,10 +75,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--base-url", metavar="URL", help="an OpenAI-compatible server, such as http://localhost:8000/v1")
     add(
         "--extra",
-        type=_extra,
+        type=_object,
         metavar="JSON",
         help='more request fields, such as {"reasoning_effort": "low"}',
     )
+    add("--completions", action="store_true", help="ask a base model, through /completions")
     add("--concurrency", type=int, metavar="N", help="requests at a time (default: %(default)s)")
     add("--timeout", type=float, metavar="SECONDS", help="for each try (default: %(default)s)")
     add("--retries", type=int, metavar="N", help="further tries of a request (default: %(default)s)")
@@ -73,7 +88,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> None:
     """Run the model."""
     given = {name: getattr(args, name) for name in _PARAMETERS}
-    given["prompts"] = dict(args.prompts or ())
+    given |= {"prompts": dict(args.prompts or ()), "conditions": dict(args.conditions or ())}
     run(**given)
 
 
@@ -91,14 +106,17 @@ def _triplets(text: str) -> int | str:
     return text if text == "people" else int(text)
 
 
-def _prompt(text: str) -> tuple[str, str]:
-    name, equals, template = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError("give NAME=TEXT, such as 'one-word={prompt} Say yes or no.'")
-    return name.strip(), template
+def _pair(example: str) -> Callable[[str], tuple[str, str]]:
+    def parse(text: str) -> tuple[str, str]:
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise argparse.ArgumentTypeError(f"give NAME=TEXT, such as {example}")
+        return name.strip(), value
+
+    return parse
 
 
-def _extra(text: str) -> dict[str, Any]:
+def _object(text: str) -> dict[str, Any]:
     try:
         fields = json.loads(text)
     except ValueError:

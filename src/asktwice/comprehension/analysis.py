@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from asktwice.data.responses import MISSING, MODEL, PEOPLE
+from asktwice.data.responses import MODEL, PEOPLE, gives_an_option
 from asktwice.errors import InputError
 
 OUTCOMES = ("accuracy", "stability")
@@ -21,29 +21,28 @@ def with_coding(trials: pd.DataFrame, coding: str) -> pd.DataFrame:
 def item_table(trials: pd.DataFrame) -> pd.DataFrame:
     """A row per respondent, setting and item: `trials` scored, `right`, and `stability`.
 
-    Stable means all yes or all no. It is missing for an item asked once or with a missing reply. Where only
+    Stable means the same option every time. It is missing for an item asked once or with a missing reply. Where only
     a ready accuracy is known, all right or all wrong stands in.
     """
     response = trials["response"]
-    known = response != ""
+    # Each distinct answer gets a number. A reply without one gets none, and so is like no other.
+    given = response.where(gives_an_option(trials), trials["accuracy"].astype(str).where(response == ""))
+    numbers = pd.factorize(given)[0]
     table = (
-        trials.assign(
-            one_way=(response == "yes").where(known, trials["accuracy"] == 1).astype(int),
-            other_way=(response == "no").where(known, trials["accuracy"] == 0).astype(int),
-        )
+        trials.assign(given=numbers)
         .groupby(CELL, as_index=False)
         .agg(
             asked=("accuracy", "size"),
             trials=("accuracy", "count"),
             right=("accuracy", "sum"),
-            one_way=("one_way", "sum"),
-            other_way=("other_way", "sum"),
+            least=("given", "min"),
+            most=("given", "max"),
         )
     )
-    stable = table[["one_way", "other_way"]].max(axis=1) == table["asked"]
+    stable = (table["least"] == table["most"]) & (table["least"] >= 0)
     complete = (table["asked"] > 1) & (table["trials"] == table["asked"])
     table["stability"] = stable.astype(float).where(complete)
-    return table.drop(columns=["one_way", "other_way"])
+    return table.drop(columns=["least", "most"])
 
 
 def outcome_rows(trials: pd.DataFrame, outcome: str) -> pd.DataFrame:
@@ -69,10 +68,10 @@ def summarise(trials: pd.DataFrame, by: Sequence[str] = ("group", "setting")) ->
 
 def reply_kinds(trials: pd.DataFrame) -> pd.DataFrame:
     """How many replies were right, wrong, or no answer of each kind, by group and setting."""
-    answered = trials["response"].isin(["yes", "no", ""])
+    answered = gives_an_option(trials) | (trials["response"] == "")
     kind = trials["response"].mask(answered, trials["accuracy"].map({1: "right", 0: "wrong"}))
     counts = pd.crosstab([trials["group"], trials["setting"]], kind).rename_axis(columns=None)
-    columns = ["right", "wrong", "undecided", "refused", *MISSING]
+    columns = ["right", "wrong", "undecided", "refused", "cut off", "empty"]
     counts = counts.reindex(columns=[*columns, *counts.columns.difference(columns)], fill_value=0)
     return counts.assign(replies=counts.sum(axis=1)).reset_index()
 

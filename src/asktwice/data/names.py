@@ -4,6 +4,8 @@ import hashlib
 import re
 import unicodedata
 
+from asktwice.data.options import in_english
+
 # The concepts of Suresh et al. (2023, Table 1), in the spelling that every table gives them.
 _REPTILES = (
     "Alligator", "Blindworm", "Boa python", "Caiman", "Chameleon", "Cobra", "Crocodile", "Dinosaur",
@@ -70,9 +72,9 @@ def bare_prompt(prompt: str) -> str:
 
 
 def fingerprint(prompt: str, answer: str) -> str:
-    """A hash of an item's words and answer, blind to case, spacing and punctuation."""
+    """A hash of an item's words and answer, blind to case, spacing, punctuation and the language of a yes or no."""
     words = re.findall(r"\w+", unicodedata.normalize("NFKC", bare_prompt(prompt)).casefold())
-    return hashlib.sha256(f"{' '.join(words)}|{answer}".encode()).hexdigest()[:16]
+    return hashlib.sha256(f"{' '.join(words)}|{in_english(answer) or fold(answer)}".encode()).hexdigest()[:16]
 
 
 def pseudonym(participant: str) -> str:

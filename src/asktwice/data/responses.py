@@ -4,18 +4,20 @@ Study 1 is one table of trials, a row per reply:
 
     respondent   a model's name or a person's id
     agent        PEOPLE or MODEL
-    group        the sample that a person belongs to; for a model, its own name
+    group        the sample that a person belongs to, or a model's own name; with its levels of any conditions
     setting      OPEN, ONE_WORD, or UNSPECIFIED where a file has none (other labels are kept)
     item         the item's id within its own set of materials
     fingerprint  a hash of the item's text and answer, "" where the text is unknown; items from
                  different places are the same item only if this matches
     repetition   1, 2, 3, ...
-    answer       the key: "yes", "no", or "" where only a ready accuracy is known
+    answer       the key: one of the item's options, or "" where only a ready accuracy is known
     reply        the raw text, "" where unknown
-    response     "yes", "no", one of NO_ANSWER or MISSING, or "" where only a ready accuracy is known
+    response     one of the options, one of NO_ANSWER or MISSING, or "" where only a ready accuracy is known
     accuracy     1.0 or 0.0 by the strict coding; NaN for a MISSING response
     lenient      the same by the lenient coding
 
+Further columns follow where there are any: `options` (see `asktwice.data.options`), the conditions (see
+`asktwice.data.conditions`), the response time `rt`, and whatever else a user's table holds.
 Study 2 is a list of `Judgements`, one for each respondent and task.
 """
 
@@ -27,7 +29,9 @@ import pandas as pd
 PEOPLE, MODEL = "people", "model"
 OPEN, ONE_WORD, UNSPECIFIED = "open-length", "one-word", "unspecified"
 NO_ANSWER = ("undecided", "refused", "other")  # Wrong by the strict coding. "other" is a person's reply.
-MISSING = ("cut off", "empty")  # Left out of every rate.
+TIMED_OUT = "timed out"
+MISSING = ("cut off", "empty", TIMED_OUT)  # Left out of every rate.
+RT = "rt"  # Milliseconds in an experiment's exports. A user's file keeps its own unit.
 REPETITIONS = 3
 TRIAL_COLUMNS = [
     "respondent", "agent", "group", "setting", "item", "fingerprint",
@@ -113,6 +117,12 @@ class Responses:
     exclusions: pd.DataFrame = field(default_factory=pd.DataFrame)  # respondent, task, reason
     provenance: pd.DataFrame = field(default_factory=pd.DataFrame)  # respondent, property, value
     notes: tuple[str, ...] = ()  # Sentences that a reader of the results must see.
+    conditions: tuple[str, ...] = ()  # The columns of `trials` that are conditions.
+
+
+def gives_an_option(trials: pd.DataFrame) -> pd.Series:
+    """Whether each trial's `response` is one of its item's options."""
+    return ~trials["response"].isin([*NO_ANSWER, *MISSING, ""])
 
 
 def combine(parts: Iterable[Responses]) -> Responses:
@@ -133,4 +143,5 @@ def combine(parts: Iterable[Responses]) -> Responses:
         exclusions=stacked("exclusions"),
         provenance=stacked("provenance"),
         notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+        conditions=tuple(dict.fromkeys(name for part in parts for name in part.conditions)),
     )

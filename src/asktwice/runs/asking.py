@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from datetime import date
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -16,12 +17,13 @@ from asktwice.runs import store
 from asktwice.runs.manifest import continued, describe
 from asktwice.runs.materials import materials_of, save_transcription
 from asktwice.runs.options import Options
-from asktwice.runs.plan import questions
+from asktwice.runs.plan import Question, questions
 from asktwice.runs.review import CORRECTIONS, REVIEW
 from asktwice.runs.scores import COUNTS, SCORES, scores_destination, write_scores
 from asktwice.runs.session import Respondent, ask_task, still_open
 from asktwice.runs.store import Manifest, Record
 from asktwice.tasks.parts.features import SHEET
+from asktwice.tasks.parts.materials import Materials, item_texts
 from asktwice.tasks.registry import DEFAULT_TASK, LISTER
 
 
@@ -42,6 +44,13 @@ def run(
     items: Table | None = None,
     concepts: Table | None = None,
     prompts: Mapping[str, str] | None = None,
+    conditions: Mapping[str, str] | None = None,
+    system: str | None = None,
+    examples: Table | None = None,
+    template_args: Mapping[str, Any] | None = None,
+    completions: bool = False,
+    repetitions: int | None = None,
+    settings: str | Iterable[str] | None = None,
     chat_length: int = 1,
     triplets: int | Literal["people"] | None = None,
     both_orders: bool = False,
@@ -78,7 +87,9 @@ def run(
         temperature=temperature, max_tokens=max_tokens, extra=extra, items=items, concepts=concepts,
         prompts=prompts, chat_length=chat_length, triplets=triplets, both_orders=both_orders,
         features_from=features_from, top_features=top_features, limit=limit, max_requests=max_requests,
-        batch_size=batch_size, concurrency=concurrency, timeout=timeout, retries=retries,
+        batch_size=batch_size, concurrency=concurrency, timeout=timeout, retries=retries, conditions=conditions,
+        system=system, examples=examples, template_args=template_args, completions=completions,
+        repetitions=repetitions, settings=settings if settings is None or isinstance(settings, str) else list(settings),
     )  # fmt: skip
     folder, wanted = Path(out), describe(options)
     scores_destination(folder, force).check([SCORES, COUNTS])
@@ -130,7 +141,12 @@ def _respondent(options: Options, manifest: Manifest) -> Respondent:
     if options.base_url is None:
         revision = options.revision or manifest["revision"]  # A resumed run keeps its weights.
         return LocalModel(
-            options.model, revision=revision, dtype=options.dtype, batch_size=options.batch_size
+            options.model,
+            revision=revision,
+            dtype=options.dtype,
+            batch_size=options.batch_size,
+            template_args=options.template_args,
+            today=date.fromisoformat(manifest["date"]),
         )
     from asktwice.respondents.server import Server  # The openai package is slow to import.
 
@@ -169,6 +185,9 @@ def _ask(
                 store.write_manifest(folder, manifest)
             if not (pending := still_open(planned, records)[: max(room, 0)]):
                 continue
+            if not (task.asking.embeds or task.name in manifest.setdefault("rendered", {})):
+                manifest["rendered"][task.name] = _rendered(respondent, manifest, pending[0], materials)
+                store.write_manifest(folder, manifest)
             whole = questions(manifest, task, materials, None) if pending[0].prompt.chat else []
             try:
                 ask_task(
@@ -186,6 +205,16 @@ def _ask(
             room -= len(pending)
             save_transcription(folder, manifest, records)
     return asked
+
+
+def _rendered(respondent: Respondent, manifest: Manifest, question: Question, materials: Materials) -> str:
+    """A question in full, as the model gets it. The text of one of the paper's items gives way to its id."""
+    request = question.request(manifest)
+    if not question.prompt.quotable:
+        item = question.prompt.trial["item"]
+        text = request.prompt.replace(item_texts(materials.items)[item], f"[item {item}]")
+        request = replace(request, prompt=text)
+    return respondent.rendered(request)
 
 
 def _preview(folder: Path, manifest: Manifest, records: dict[str, Record], options: Options) -> Iterator[str]:

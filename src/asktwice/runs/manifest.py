@@ -3,9 +3,12 @@
 import importlib.metadata
 import json
 import re
+from datetime import date
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
+
+import pandas as pd
 
 from asktwice.data.names import CATEGORIES
 from asktwice.errors import InputError, option
@@ -17,12 +20,15 @@ from asktwice.runs.materials import borrowed_features
 from asktwice.runs.options import Options
 from asktwice.runs.store import Manifest, Record
 from asktwice.tasks.parts.features import leuven_features
-from asktwice.tasks.parts.materials import Materials, leuven_names, read_concepts, read_items
+from asktwice.tasks.parts.materials import Materials, leuven_names, read_concepts, read_examples, read_items
 from asktwice.tasks.registry import TASKS
 from asktwice.tasks.task import Settings, Task
 
 _PACKAGES = {store.SERVER: ["openai"], store.LOCAL: ["torch", "transformers"], store.FUNCTION: []}
-_SAME_FOR_EVERY_TASK = ("model", "backend", "base_url", "revision", "dtype", "mode", "seed", "extra")
+_SAME_FOR_EVERY_TASK = (
+    "model", "backend", "base_url", "revision", "dtype", "mode", "seed", "extra",
+    "system", "examples", "template_args", "completions",
+)  # fmt: skip
 
 
 def describe(options: Options) -> Manifest:
@@ -38,6 +44,12 @@ def describe(options: Options) -> Manifest:
         "mode": store.FORCED_CHOICE if options.forced_choice else store.GENERATED,
         "seed": options.seed,
         "extra": dict(options.extra or {}),
+        "conditions": dict(options.conditions or {}),
+        "system": options.system,
+        "examples": None if options.examples is None else read_examples(options.examples),
+        "template_args": dict(options.template_args or {}) or None,
+        "completions": options.completions or None,
+        "date": date.today().isoformat(),
         "software": {package: _version(package) for package in ["asktwice", *_PACKAGES[options.backend]]},
         "planned": {},
         "tasks": {},
@@ -76,7 +88,8 @@ def _settings(task: Task, options: Options, concepts: dict[str, str]) -> Setting
                 "features_from": LEUVEN_PEOPLE,
                 "category_features": leuven_features(leuven, options.top_features),
             }
-    materials = Materials(concepts=concepts, category_features=own.get("category_features", {}))
+    items = pd.DataFrame(own.get("items"))
+    materials = Materials(items, concepts, category_features=own.get("category_features", {}))
     return options.task_settings(task) | task.asking.settings(dict(options), materials) | own
 
 
@@ -122,7 +135,10 @@ def continued(folder: Path, stored: Manifest, wanted: Manifest, records: dict[st
     planned = {task: count for task, count in stored["planned"].items() if task in begun}
     concepts = {key: wanted[key] for key in ("concepts", "within_categories") if key in wanted}
     name = stored["name"] if wanted["name"] == _short_name(wanted["model"]) else wanted["name"]
-    return stored | concepts | {"name": name, "planned": planned, "tasks": kept | wanted["tasks"]}
+    labels = {"name": name, "conditions": wanted["conditions"] or stored.get("conditions", {})}
+    rendered = {task: text for task, text in stored.get("rendered", {}).items() if task in begun}
+    progress = {"planned": planned, "rendered": rendered, "tasks": kept | wanted["tasks"]}
+    return stored | concepts | labels | progress | {"date": stored.get("date", wanted["date"])}
 
 
 def _same(folder: Path, setting: str, before: Any, now: Any) -> None:

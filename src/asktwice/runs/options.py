@@ -4,9 +4,11 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
+import pandas as pd
 from pydantic import Field, model_validator
 
 from asktwice.data.arguments import Arguments, Count, Source
+from asktwice.data.conditions import RESERVED
 from asktwice.data.placeholders import PLACEHOLDER, Placeholders
 from asktwice.errors import InputError, option
 from asktwice.runs.store import FUNCTION, LOCAL, SERVER
@@ -37,6 +39,10 @@ _ONLY_FOR: dict[str, tuple[object, tuple[str, ...]]] = {
     "max_tokens": (None, (LOCAL, SERVER)),
     "forced_choice": (False, (LOCAL, SERVER)),
     "chat_length": (1, (LOCAL, SERVER)),
+    "system": (None, (LOCAL, SERVER)),
+    "examples": (None, (LOCAL, SERVER)),
+    "template_args": (None, (LOCAL, SERVER)),
+    "completions": (False, (SERVER,)),
 }
 _RESPONDENTS = {LOCAL: "a local model", SERVER: "a server", FUNCTION: "a function"}
 _Text = Annotated[str, Field(pattern=r"\S")]
@@ -63,6 +69,13 @@ class Options(Arguments):
     items: Source
     concepts: Source
     prompts: Mapping[str, str] | None
+    conditions: Mapping[_Text, _Text] | None = Field(description="names and their levels, as text")
+    system: _Text | None = Field(description="some text")
+    examples: Source
+    template_args: Mapping[str, Any] | None = Field(description="a JSON object")
+    completions: bool
+    repetitions: Count
+    settings: str | list[str] | None = Field(description="the name of a setting, or a list of them")
     chat_length: Annotated[int, Field(gt=0, description="a whole number above 0")]
     triplets: Count | Literal["people"] = Field(description="a whole number above 0, or people")
     both_orders: bool
@@ -91,6 +104,10 @@ class Options(Arguments):
     def _fit_together(self) -> Self:
         self._check_respondent()
         self._check_tasks()
+        if taken := [name for name in self.conditions or {} if name.lower() in RESERVED]:
+            raise InputError(
+                f"{option('conditions')} cannot be called {taken[0]!r}, which is a column of the trials."
+            )
         for name, template in (self.prompts or {}).items():
             _check_template(name, template)
         return self
@@ -101,17 +118,25 @@ class Options(Arguments):
                 f"{option('extra')} and {option('temperature', None)} are for a server. Give {option('base_url')} too."
             )
         for name, (nothing, backends) in _ONLY_FOR.items():
-            if getattr(self, name) not in (nothing, {}, "") and self.backend not in backends:
+            value = getattr(self, name)
+            given = isinstance(value, pd.DataFrame) or value not in (nothing, {}, "")
+            if given and self.backend not in backends:
                 raise InputError(
                     f"{option(name)} is for {' or '.join(_RESPONDENTS[one] for one in backends)}. Leave it out "
                     f"with {_RESPONDENTS[self.backend]}."
                 )
-        try:
-            json.dumps(dict(self.extra or {}))
-        except (TypeError, ValueError):
+        for name, example in (
+            ("extra", '"reasoning_effort": "low"'),
+            ("template_args", '"enable_thinking": false'),
+        ):
+            try:
+                json.dumps(dict(getattr(self, name) or {}))
+            except (TypeError, ValueError):
+                raise InputError(f"{option(name)} must be a JSON object, such as {{{example}}}.") from None
+        if self.completions and self.template_args:
             raise InputError(
-                f'{option("extra")} must be a JSON object, such as {{"reasoning_effort": "low"}}.'
-            ) from None
+                f"{option('completions')} uses no chat template. Leave out {option('template_args')}."
+            )
         if own := [field for field in self.extra or {} if field in _OWN_FIELDS]:
             raise InputError(
                 f"{option('extra')} cannot set {own[0]!r}, which asktwice controls. Use {option('temperature')} or "

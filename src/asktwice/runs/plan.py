@@ -30,9 +30,13 @@ class Question:
             return Request(self.prompt.text, embed=True)
         settings = manifest["tasks"][self.task.name]
         seed = int.from_bytes(hashlib.sha256(f"{manifest['seed']} {self.id}".encode()).digest()[:8])
-        options = self.task.answers(self.prompt.trial) if manifest["mode"] == store.FORCED_CHOICE else ()
+        answers = self.prompt.answers or self.task.answers(self.prompt.trial)
+        options = answers if manifest["mode"] == store.FORCED_CHOICE else ()
         max_tokens, temperature = settings["max_tokens"], settings["temperature"]
-        return Request(self.prompt.text, max_tokens, temperature, seed, tuple(history), options)
+        earlier = (*map(tuple, manifest.get("examples") or ()), *history)
+        return Request(
+            self.prompt.text, max_tokens, temperature, seed, earlier, options, system=manifest.get("system")
+        )
 
 
 def questions(manifest: Manifest, task: Task, materials: Materials, limit: int | None) -> list[Question]:

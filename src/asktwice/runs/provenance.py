@@ -1,11 +1,13 @@
 """How a run was made, and what a reader of its results must be told."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
+from asktwice.data.conditions import labelled
 from asktwice.runs import store
 from asktwice.runs.store import Manifest, Record
 from asktwice.tasks.registry import TASKS, TEMPLATES
@@ -17,6 +19,11 @@ _LONG_REPLY = 8  # Words. Sampling seldom gives a reply of this length three tim
 def respondent_name(manifest: Manifest) -> str:
     """The name under which a run is reported. It differs between the modes, so they are never mixed."""
     return manifest["name"] + (f" ({store.FORCED_CHOICE})" if manifest["mode"] == store.FORCED_CHOICE else "")
+
+
+def group_name(manifest: Manifest) -> str:
+    """That name with the run's conditions."""
+    return labelled(respondent_name(manifest), manifest.get("conditions", {}))
 
 
 def token_use(records: dict[str, Record]) -> str:
@@ -37,6 +44,11 @@ def properties(manifest: Manifest, records: dict[str, Record]) -> pd.DataFrame:
         "mode": manifest["mode"],
         "seed": manifest["seed"],
         "extra request fields": ", ".join(f"{k}={v}" for k, v in manifest.get("extra", {}).items()),
+        "asked through": "/completions" if manifest.get("completions") else "",
+        "system prompt": manifest.get("system") or "",
+        "examples": " ".join(f"[{prompt}] [{reply}]" for prompt, reply in manifest.get("examples") or ()),
+        "template arguments": json.dumps(arguments) if (arguments := manifest.get("template_args")) else "",
+        "begun on": manifest.get("date", ""),
         "tokens used": token_use(records),
     }
     for task, settings in manifest["tasks"].items():
@@ -45,7 +57,8 @@ def properties(manifest: Manifest, records: dict[str, Record]) -> pd.DataFrame:
             found[task] = "; ".join([f"{len(replied):,} replies", *described])
             for name, template in settings["templates"].items():
                 found[f"{name} prompt"] = template if template != TEMPLATES.get(name) else ""
-    rows = [(respondent_name(manifest), key, str(value)) for key, value in found.items() if value != ""]
+            found[f"{task}, one prompt in full"] = manifest.get("rendered", {}).get(task, "")
+    rows = [(group_name(manifest), key, str(value)) for key, value in found.items() if value != ""]
     return pd.DataFrame(rows, columns=["respondent", "property", "value"])
 
 
@@ -63,7 +76,7 @@ def _served_by(records: dict[str, Record]) -> list[str]:
 
 def notes(manifest: Manifest, records: dict[str, Record], corrected: int) -> Iterator[str]:
     """Sentences that must stand beside the results."""
-    name, tasks, replied = respondent_name(manifest), manifest["tasks"], store.answered(records)
+    name, tasks, replied = group_name(manifest), manifest["tasks"], store.answered(records)
     done = Counter(record["task"] for record in replied.values())
     failed = Counter(record["task"] for record in records.values() if "error" in record)
     for task in tasks:

@@ -1,6 +1,6 @@
 """A run's folder as the tables that every analysis takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -43,14 +43,19 @@ class ScoredRun:
         )
         fields = sorted(next(iter(records.values()))["trial"], key=lambda field: field != "setting")
         table = table.sort_values(fields, ignore_index=True)
-        return table.assign(respondent=name, agent=MODEL, group=name, rater="run 01")
+        return table.assign(
+            respondent=name, agent=MODEL, group=provenance.group_name(self.manifest), rater="run 01"
+        )
 
     def tabulated(self, task: str) -> Responses:
         """What a task makes of its replies."""
         if (replies := self.replies(task)).empty:
             return Responses()
         materials = materials_of(self.folder, self.manifest, self.records, TASKS[task])
-        return TASKS[task].tabulate(replies, materials)
+        responses, levels = TASKS[task].tabulate(replies, materials), self.manifest.get("conditions", {})
+        if responses.trials.empty:
+            return responses
+        return replace(responses, trials=responses.trials.assign(**levels), conditions=tuple(levels))
 
 
 def is_run(path: str | PathLike[str]) -> bool:

@@ -4,6 +4,7 @@ import math
 import re
 
 from asktwice.data.checks import MARK
+from asktwice.data.options import OPTIONS
 from asktwice.data.spreadsheet.values import number
 from asktwice.respondents.exchange import LENGTH
 from asktwice.runs.store import Manifest, Record
@@ -13,7 +14,7 @@ from asktwice.tasks.registry import TASKS
 
 WRONG = "wrong"  # A correction for a reply that gives no answer, but holds a clear error.
 
-_OF_AN_ITEM = ("answer", "fingerprint", "prompt", MARK)
+_OF_AN_ITEM = ("answer", "fingerprint", "prompt", OPTIONS, MARK)
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff]")
 
 
@@ -63,7 +64,8 @@ class Scorer:
         if word == WRONG and "answer" in trial:
             return Reading(UNDECIDED, None, 0.0, 0.0)
         accepted = [answer.lower() for answer in answers] if answers == YES_OR_NO else list(answers)
-        if answers and all(map(str.isdecimal, answers)) and not set(answers) <= set(trial.values()):
+        is_scale = "answer" not in trial and not set(answers) <= set(trial.values())
+        if is_scale and all(map(str.isdecimal, answers)):
             if int(answers[0]) <= (value := number(word) or math.nan) <= int(answers[-1]):
                 return Reading(READ, value)  # A point between two steps of a scale.
             accepted = [f"a number from {answers[0]} to {answers[-1]}"]

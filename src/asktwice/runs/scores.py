@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from asktwice.comprehension.analysis import item_table
+from asktwice.data.responses import gives_an_option
 from asktwice.data.tables import csv_text
 from asktwice.data.writing import Destination, starts_with
 from asktwice.errors import InputError, option
@@ -107,7 +108,7 @@ def _rates(trials: pd.DataFrame) -> dict[str, int]:
     stability, right = item_table(trials)["stability"], int(trials["accuracy"].sum())
     return {
         "right": right,
-        "wrong": int(trials["response"].isin(["yes", "no"]).sum()) - right,
+        "wrong": int(gives_an_option(trials).sum()) - right,
         "scored": int(trials["accuracy"].count()),
         "leniently right": int(trials["lenient"].sum()),
         "complete": int(stability.count()),

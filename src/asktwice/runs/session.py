@@ -25,7 +25,25 @@ FIRST_REPLIES = 12
 class Respondent(Protocol):
     """A local model, a server or a function."""
 
-    def ask(self, requests: Sequence[Request]) -> Generator[tuple[int, Reply], None, None]: ...
+    def ask(
+        self, requests: Sequence[Request], wrote: Callable[[int], None]
+    ) -> Generator[tuple[int, Reply], None, None]:
+        """Each request's position and its reply. `wrote` is told of tokens as they are written."""
+
+    def rendered(self, request: Request) -> str:
+        """A request in the last form that can be seen from here."""
+
+
+class _Progress(tqdm):
+    """A bar of requests that also counts tokens, as long replies can all be unfinished for many minutes."""
+
+    tokens = 0
+
+    def wrote(self, tokens: int) -> None:
+        self.tokens += tokens
+        if self.tokens and (elapsed := self.format_dict["elapsed"]):
+            self.set_postfix_str(f"{self.tokens:,} tokens, {self.tokens / elapsed:.1f}/s", refresh=False)
+            self.update(0)
 
 
 def still_open(planned: list[Question], records: dict[str, Record]) -> list[Question]:
@@ -60,12 +78,18 @@ def ask_task(
         waves[:1] = filter(None, [waves[0][:first], waves[0][first:]])
     done, total = len(replied), len(replied) + len(pending)
     seconds = 0.2 if sys.stderr.isatty() else 20
-    with tqdm(
-        desc=task.name, initial=done, total=total, unit="request", mininterval=seconds, smoothing=0
+    with _Progress(
+        desc=task.name,
+        initial=done,
+        total=total,
+        unit="request",
+        mininterval=seconds,
+        miniters=0,
+        smoothing=0,
     ) as bar:
         for wave in waves:
             requests = [question.request(manifest, chats[question.prompt.chat]) for question in wave]
-            with closing(respondent.ask(requests)) as arriving:
+            with closing(respondent.ask(requests, bar.wrote)) as arriving:
                 for position, reply in arriving:
                     question = wave[position]
                     record = records[question.id] = _record(question, requests[position], reply)
@@ -92,7 +116,7 @@ def _waves(pending: list[Question]) -> list[list[Question]]:
 def _record(question: Question, request: Request, reply: Reply) -> Record:
     if reply.logprobs is not None:
         reply = dataclasses.replace(reply, text=_choose(reply.logprobs, request), finish=STOP)
-    trial, text, chat, quotable = question.prompt
+    trial, text, chat, quotable, _ = question.prompt
     record = {"task": question.task.name, "trial": trial, "chat": chat, "prompt": text if quotable else None}
     return {key: value for key, value in (record | vars(reply)).items() if value is not None}
 

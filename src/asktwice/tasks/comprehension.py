@@ -1,4 +1,4 @@
-"""Comprehension: yes-or-no questions about short passages, each asked three times (Dentella et al., 2024)."""
+"""Comprehension: questions about short passages, each asked several times (Dentella et al., 2024)."""
 
 import random
 from collections import Counter
@@ -10,27 +10,43 @@ import pandas as pd
 
 from asktwice.data.checks import are_checks, without_checks
 from asktwice.data.names import ONE_WORD_INSTRUCTION
+from asktwice.data.options import OPTIONS
 from asktwice.data.placeholders import Placeholders, fill
-from asktwice.data.responses import ONE_WORD, OPEN, REPETITIONS, TRIAL_COLUMNS, Responses
+from asktwice.data.responses import ONE_WORD, OPEN, REPETITIONS, RT, TRIAL_COLUMNS, Responses
 from asktwice.data.spreadsheet.columns import Columns
+from asktwice.errors import InputError, option
 from asktwice.papers.dentella.readers import answer_key
 from asktwice.tasks.english.answers import OTHER
-from asktwice.tasks.layouts.trials import read_trials
+from asktwice.tasks.layouts.trials import known_setting, read_trials
 from asktwice.tasks.parts.materials import Materials, item_texts
-from asktwice.tasks.parts.reading import YES_OR_NO, Trial, read_answer
+from asktwice.tasks.parts.reading import Trial, answers_of, read_answer
 from asktwice.tasks.task import Asking, Browser, Layout, Plan, Prompt, Screen, Settings, Task
 
 _TEXT_COLUMNS = [name for name in TRIAL_COLUMNS if name not in {"repetition", "accuracy", "lenient"}]
 
 
-def schedule(items: Sequence[str], seed: int, chat_length: int = 1) -> list[list[Trial]]:
+_SETTINGS = (OPEN, ONE_WORD)
+_TEMPLATES = {OPEN: "{prompt}", ONE_WORD: f"{{prompt}} {ONE_WORD_INSTRUCTION}"}
+# A yes-or-no question implies its options. Any others are named.
+_LISTING_OPTIONS = {
+    name: text.replace("{prompt}", "{prompt} ({options})") for name, text in _TEMPLATES.items()
+}
+
+
+def schedule(
+    items: Sequence[str],
+    seed: int,
+    chat_length: int = 1,
+    settings: Sequence[str] = _SETTINGS,
+    repetitions: int = REPETITIONS,
+) -> list[list[Trial]]:
     """Every item x setting x repetition, as chats in seeded random order.
 
     A chat stays within one setting and one pass through the items, so it never holds an item twice.
     """
     stream = random.Random(seed)
     chats = []
-    for setting in (OPEN, ONE_WORD) * REPETITIONS:
+    for setting in tuple(settings) * repetitions:
         order = stream.sample(list(items), len(items))
         for start in range(0, len(order), chat_length):
             chats.append([(item, setting) for item in order[start : start + chat_length]])
@@ -44,19 +60,47 @@ def schedule(items: Sequence[str], seed: int, chat_length: int = 1) -> list[list
     return [[trial(*asked) for asked in chat] for chat in chats]
 
 
+def _settings(options: Mapping[str, Any], materials: Materials) -> Settings:
+    """What a run records of its design. None stands for the paper's choice, as in runs that had no other."""
+    given = options["settings"] or _SETTINGS
+    chosen = set()
+    for name in given.split(",") if isinstance(given, str) else given:
+        if not (setting := known_setting(name)):
+            raise InputError(f"{option('settings')} has {name!r}. Choose from {', '.join(_SETTINGS)}.")
+        chosen.add(setting)
+    usual = _LISTING_OPTIONS if OPTIONS in materials.items else _TEMPLATES
+    return {
+        "templates": {name: (options["prompts"] or {}).get(name, text) for name, text in usual.items()},
+        "chat_length": options["chat_length"],
+        "settings": None if len(chosen) == len(_SETTINGS) else list(chosen),
+        "repetitions": None if options["repetitions"] == REPETITIONS else options["repetitions"],
+    }
+
+
+def _design(settings: Settings) -> tuple[Sequence[str], int]:
+    return settings.get("settings") or _SETTINGS, settings.get("repetitions") or REPETITIONS
+
+
 def _prompts(plan: Plan) -> Iterator[Prompt]:
     items, chat_length = plan.materials.items, plan.settings["chat_length"]
     texts = item_texts(items)
+    answers = {item["item"]: answers_of(item) for item in plan.settings["items"]}
     kept = set(list(texts)[: plan.limit])
-    for number, trials in enumerate(schedule(list(texts), plan.seed, chat_length), start=1):
+    settings, repetitions = _design(plan.settings)
+    chats = schedule(list(texts), plan.seed, chat_length, settings, repetitions)
+    for number, trials in enumerate(chats, start=1):
         for trial in trials:
             if trial["item"] in kept:
-                text = fill(plan.settings["templates"][trial["setting"]], {"prompt": texts[trial["item"]]})
-                yield Prompt(trial, text, number if chat_length > 1 else None, quotable="prompt" in items)
+                own = answers[trial["item"]]
+                words = {"prompt": texts[trial["item"]], OPTIONS: " / ".join(own)}
+                text = fill(plan.settings["templates"][trial["setting"]], words)
+                yield Prompt(trial, text, number if chat_length > 1 else None, "prompt" in items, own)
 
 
 def _described(settings: Settings) -> Iterator[str]:
     length = settings["chat_length"]
+    asked, repetitions = _design(settings)
+    yield f"each item {repetitions} time(s) in the {' and the '.join(asked)} setting"
     yield "a fresh context each time" if length == 1 else f"chats of {length} questions"
     yield "own items" if "prompt" in settings["items"][0] else "the paper's items"
 
@@ -64,7 +108,7 @@ def _described(settings: Settings) -> Iterator[str]:
 def _notes(name: str, settings: Settings) -> Iterator[str]:
     if settings["temperature"] == 0:
         yield f"{name} was asked at temperature 0, " + (
-            "so stability is 1 by construction wherever it said yes or no, and says nothing of the model."
+            "so stability is 1 by construction wherever it gave an answer, and says nothing of the model."
             if settings["chat_length"] == 1
             else "so stability would be 1 by construction, and shows only the effect of earlier questions."
         )
@@ -87,21 +131,26 @@ def _tabulate(replies: pd.DataFrame, materials: Materials) -> Responses:
     """The table of trials, without attention checks and without anyone who failed one."""
     trials, exclusions = without_checks(replies, are_checks(replies))
     if "repetition" not in trials:
-        trials = trials.assign(repetition=trials.groupby(["rater", "setting", "fingerprint"]).cumcount() + 1)
+        trials = trials.assign(
+            repetition=trials.groupby(["rater", "group", "setting", "fingerprint"]).cumcount() + 1
+        )
     items = materials.items[~are_checks(materials.items)].drop(columns="item", errors="ignore")
     if "prompt" not in items:  # The paper's items, whose factors are in the answer key.
         items = items.merge(answer_key().drop(columns=["item", "answer"]), on="fingerprint", how="left")
     notes = []
     if other := (trials["response"] == OTHER).sum():
         notes.append(
-            f"{other:,} of your participants' {len(trials):,} typed replies were neither yes nor no, "
+            f"{other:,} of your participants' {len(trials):,} typed replies gave none of the options, "
             "and count as wrong."
         )
+    further = [name for name in (OPTIONS, RT) if name in trials and trials[name].any()]
+    columns = [*TRIAL_COLUMNS, *further, *materials.conditions, *materials.carried]
     return Responses(
-        trials[TRIAL_COLUMNS].astype(dict.fromkeys(_TEXT_COLUMNS, str)).reset_index(drop=True),
+        trials[list(dict.fromkeys(columns))].astype(dict.fromkeys(_TEXT_COLUMNS, str)).reset_index(drop=True),
         items=items.reset_index(drop=True),
         exclusions=exclusions,
         notes=tuple(notes),
+        conditions=tuple(materials.conditions),
     )
 
 
@@ -113,24 +162,25 @@ def _fits(source: Columns) -> bool:
 
 
 def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
-    trials, items, exclusions = read_trials(source, who)
+    trials, materials, exclusions = read_trials(source, who)
     # The layout has noted the same things already, with the rows of the file.
-    return replace(_tabulate(trials, Materials(items=items)), exclusions=exclusions, notes=())
+    return replace(_tabulate(trials, materials), exclusions=exclusions, notes=())
 
 
 TASK = Task(
     name="comprehension",
-    takes=("items",),
-    answers=lambda trial: YES_OR_NO,
+    takes=("items", "repetitions", "settings"),
+    answers=answers_of,
     read=read_answer,
     tabulate=_tabulate,
     asking=Asking(
-        templates={OPEN: "{prompt}", ONE_WORD: f"{{prompt}} {ONE_WORD_INSTRUCTION}"},
+        templates=_TEMPLATES,
+        placeholders=Placeholders([{"prompt"}], {OPTIONS}),
         prompts=_prompts,
         temperature=0.7,
         max_tokens=512,
         repeated_by="repetition",
-        settings=lambda options, materials: {"chat_length": options["chat_length"]},
+        settings=_settings,
         described=_described,
         notes=_notes,
     ),

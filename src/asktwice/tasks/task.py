@@ -49,6 +49,7 @@ class Prompt(NamedTuple):
     text: str
     chat: int | None = None  # None is a fresh context.
     quotable: bool = True  # The paper's items are stored by id, never by text.
+    answers: tuple[str, ...] = ()  # Its options, where they are its item's and so not known from `trial`.
 
 
 @dataclass(frozen=True, kw_only=True)

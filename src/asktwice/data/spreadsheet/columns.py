@@ -24,6 +24,8 @@ USUAL_NAMES: Roles = {
     "agent": ("agent", "agent_type", "respondent_type"),
     "group": (),  # A column of that name is as often a counterbalancing list, so it must be asked for.
     "setting": ("setting", "condition", "version"),
+    "condition": (),  # One column or several. Without a mapping, the cells show which are conditions.
+    "rt": ("rt", "rt_ms", "response_time", "reaction_time"),
     "item": ("item", "test_item", "item_id", "item_number", "question_id", "stimulus_id", "sentence_id"),
     "prompt": ("prompt", "item_text", "sentence", "sentence_text", "stimulus", "text"),
     "question": ("question", "question_text", "sentence_question_full"),

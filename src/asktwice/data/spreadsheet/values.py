@@ -91,10 +91,12 @@ def refuse_total(sheet: Sheet, names: pd.Series) -> None:
         )
 
 
-def yes_or_no(sheet: Sheet, column: pd.Series) -> pd.Series:
-    """An answer key as "yes" and "no", from those words, TRUE and FALSE, or 1 and 0."""
-    answers = each(column, lambda cell: {1.0: "yes", 0.0: "no"}.get(number(cell.rstrip(".!"), TRUTH), ""))  # type: ignore[arg-type]
-    if row := first_row(answers == ""):
-        found = quoted(column[row]) if column[row] else "empty"
-        raise sheet.error(row, f"the answer (column {column.name!r}) is {found}. It must be yes or no.")
-    return answers
+def typed(column: pd.Series) -> pd.Series:
+    """A column as booleans or numbers where every cell is one, and otherwise as text."""
+    if set(each(column, fold)) <= {"true", "false"}:
+        return each(column, lambda cell: TRUTH[fold(cell)], bool)
+    values = each(column, number)
+    if any(value is None for value in values) or values.isna().all():
+        return column.astype(str)
+    values = values.astype(float)
+    return values.astype(int) if ((values % 1 == 0) & (values.abs() < 2**53)).all() else values

@@ -3,13 +3,15 @@
 import pandas as pd
 
 from asktwice.data.names import fold
-from asktwice.data.responses import MISSING, PEOPLE
+from asktwice.data.options import OPTIONS, options_in
+from asktwice.data.responses import MISSING, PEOPLE, gives_an_option
 from asktwice.data.spreadsheet.columns import Columns
-from asktwice.data.spreadsheet.sheet import header_key, quoted, rows_named
-from asktwice.data.spreadsheet.values import TRUTH, each, first_row, is_missing, number, numbers, yes_or_no
+from asktwice.data.spreadsheet.sheet import header_key, listing, quoted, rows_named
+from asktwice.data.spreadsheet.values import TRUTH, each, first_row, is_missing, number, numbers
 from asktwice.errors import InputError, option
 from asktwice.tasks.english.answers import OTHER
 from asktwice.tasks.english.replies import EMPTY, UNDECIDED
+from asktwice.tasks.parts.answer_keys import answer_keys
 from asktwice.tasks.parts.reading import read_answer, with_readings
 
 _RIGHT_OR_WRONG = TRUTH | {"correct": 1.0, "right": 1.0, "incorrect": 0.0, "wrong": 0.0}
@@ -19,9 +21,9 @@ _SCORES = ["response", "accuracy", "lenient"]
 def scores(source: Columns, trials: pd.DataFrame) -> pd.DataFrame:
     """`answer`, `reply`, `response`, `accuracy` and `lenient` for trials whose design is known."""
     key, reply, ready = _key_reply_accuracy(source, trials["item"])
-    table = pd.DataFrame("", trials.index, ["answer", "reply", "response"], object)
+    table = pd.DataFrame("", trials.index, ["answer", OPTIONS, "reply", "response"], object)
     if key is not None:
-        table["answer"] = yes_or_no(source.sheet, key)
+        table[["answer", OPTIONS]] = answer_keys(source.sheet, key, source.take(OPTIONS))
     if reply is not None:
         table["reply"] = reply.mask(each(reply, is_missing, bool), "")
     if key is not None and reply is not None:
@@ -30,7 +32,14 @@ def scores(source: Columns, trials: pd.DataFrame) -> pd.DataFrame:
         _use_ready_accuracy(source, table, zero_or_one(source, ready), trials["agent"] == PEOPLE)
     elif (other := table["response"] == OTHER).any():
         source.note(
-            "people's replies that are neither yes nor no count as wrong.", rows_named(table.index[other])
+            "people's replies that give none of the options count as wrong.", rows_named(table.index[other])
+        )
+    if ready is None and (table["reply"] != "").sum() > 5 and not gives_an_option(table).any():
+        row = table.index[table["reply"] != ""][0]
+        source.note(
+            f"not one reply gives an option: {quoted(table['reply'][row][:40])} is none of "
+            f"{listing(options_in(table[OPTIONS][row]))}. If the answers have other words, use those in the key.",
+            rows_named(pd.Index([row])),
         )
     if (missing := table["accuracy"].isna()).all():
         raise InputError(f"{source.sheet.place}: every reply or accuracy is empty. Check the export.")
@@ -100,9 +109,10 @@ def _key_reply_accuracy(
 def _from_replies(trials: pd.DataFrame) -> pd.DataFrame:
     truth = each(trials["reply"], lambda reply: number(reply, TRUTH))
     coded = (truth.isin([0, 1]) | (trials["reply"] == "")).groupby(trials["respondent"]).transform("all")
-    asked = trials[["agent", "reply", "answer", "setting", "prompt"]].copy()
+    coded &= trials[OPTIONS] == ""
+    asked = trials[["agent", "reply", "answer", OPTIONS, "setting", "prompt"]].copy()
     asked.loc[coded, "reply"] = each(truth[coded], lambda value: {1: "yes", 0: "no"}.get(value, ""))
-    return with_readings(asked, read_answer, ["answer", "setting", "prompt"])[_SCORES]
+    return with_readings(asked, read_answer, ["answer", OPTIONS, "setting", "prompt"])[_SCORES]
 
 
 def _use_ready_accuracy(source: Columns, table: pd.DataFrame, accuracy: pd.Series, people: pd.Series) -> None:

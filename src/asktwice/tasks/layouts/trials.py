@@ -5,25 +5,28 @@ import re
 import pandas as pd
 
 from asktwice.data.checks import MARK, are_checks, without_checks
+from asktwice.data.conditions import under_conditions
 from asktwice.data.names import bare_prompt, fingerprint
-from asktwice.data.responses import ONE_WORD, OPEN, UNSPECIFIED
+from asktwice.data.responses import ONE_WORD, OPEN, RT, UNSPECIFIED
 from asktwice.data.spreadsheet.columns import Columns
 from asktwice.data.spreadsheet.labels import labels
 from asktwice.data.spreadsheet.sheet import header_key, quoted, rows_named
 from asktwice.data.spreadsheet.values import TRUTH, each, first_row, is_missing, number, numbers, required
 from asktwice.errors import option
+from asktwice.tasks.layouts.trial_design import carried_columns, read_conditions
 from asktwice.tasks.layouts.trial_scores import scores
+from asktwice.tasks.parts.materials import Materials
 
 _SETTINGS = {
     **dict.fromkeys(("openlength", "open", "openended"), OPEN),
     **dict.fromkeys(("oneword", "1word", "singleword"), ONE_WORD),
 }
 _BEFORE_NUMBER = re.compile(r"^(r|rep|repetition|run)[ _]?(?=\d+$)", re.IGNORECASE)
-_CELL = ["respondent", "setting", "item"]
+_CELL = ["respondent", "group", "setting", "item"]
 
 
-def read_trials(source: Columns, who: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """The scored replies, their items, and the people who were left out for failing an attention check."""
+def read_trials(source: Columns, who: pd.DataFrame) -> tuple[pd.DataFrame, Materials, pd.DataFrame]:
+    """The scored replies, their materials, and the people who were left out for failing an attention check."""
     shown = shown_prompts(source)
     trials = who.assign(prompt=each(shown, bare_prompt))
     trials["wording"] = each(trials["prompt"], lambda text: text and fingerprint(text, ""))
@@ -31,10 +34,22 @@ def read_trials(source: Columns, who: pd.DataFrame) -> tuple[pd.DataFrame, pd.Da
     trials["setting"] = _settings(source, trials, shown)
     trials = trials.join(scores(source, trials))
     trials, exclusions = _without_checks(source, trials)
+    conditions = read_conditions(source, trials)
+    # A condition that also serves as the setting is kept apart by that already.
+    apart = [name for name in conditions if source.used[f"condition {name}"] != source.used.get("setting")]
+    trials = under_conditions(trials.join(conditions), apart)
     trials["repetition"] = number_repetitions(source, trials)
     items = _item_table(source, trials)
     trials["fingerprint"] = trials["item"].map(items["fingerprint"])
-    return trials, items[items["fingerprint"] != ""].drop_duplicates("fingerprint"), exclusions
+    carried = carried_columns(source, trials.index)
+    by_item = carried.drop(columns=RT, errors="ignore").groupby(trials["item"])
+    items = items.join(by_item.first().loc[:, by_item.nunique().max() == 1])
+    items = items[items["fingerprint"] != ""].drop_duplicates("fingerprint")
+    return (
+        trials.join(carried),
+        Materials(items, conditions=list(conditions), carried=list(carried)),
+        exclusions,
+    )
 
 
 def known_setting(label: str) -> str | None:
@@ -138,7 +153,8 @@ def number_repetitions(source: Columns, trials: pd.DataFrame) -> pd.Series:
             row,
             f"the same trial is in row {first_row((trial == trial.loc[row]).all(axis=1))} (item "
             f"{quoted(trials['item'][row])}, repetition {given[row]:.0f}, same respondent and setting). Delete "
-            f"one or, if a column tells them apart, name it with {option('columns', {'setting': 'NAME'})} or "
+            f"one or, if a column tells them apart, name it with {option('columns', {'condition': 'NAME'})}, "
+            f"{option('columns', {'setting': 'NAME'})} or "
             f"{option('columns', {'respondent': 'NAME'})}.",
         )
     return given.astype(int) + int(given.min() == 0)

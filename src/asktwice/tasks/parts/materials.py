@@ -7,16 +7,19 @@ from pathlib import Path
 import pandas as pd
 
 from asktwice.data.names import bare_prompt, concept_key, fingerprint, fold
+from asktwice.data.options import OPTIONS
 from asktwice.data.spreadsheet.reading import Table, only_sheet
 from asktwice.data.spreadsheet.sheet import Sheet, header_key, quoted
-from asktwice.data.spreadsheet.values import TRUTH, each, first_row, number, required, yes_or_no
+from asktwice.data.spreadsheet.values import each, first_row, required, typed
 from asktwice.errors import InputError, SourceUnavailable, option
 from asktwice.papers.dentella.readers import paper_items
 from asktwice.papers.leuven.readers import category_names
+from asktwice.tasks.parts.answer_keys import answer_keys
 
 _ITEM = ("item", "test_item", "item_id", "id")
 _PROMPT = ("prompt", "text", "item_text", "sentence", "question")
 _ANSWER = ("answer", "correct_answer", "key", "target", "expected")
+_REPLY = ("reply", "response", "answer")
 _CONCEPT = ("concept", "concepts", "word", "name", "item")
 _CATEGORY = ("category", "categories", "domain")
 
@@ -34,6 +37,9 @@ class Materials:
     category_features: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # A run's own lists, as a table of phrases with the user's corrections.
     listed: pd.DataFrame | None = None
+    # The columns of the table of replies that are conditions, and any others that its trials keep.
+    conditions: Sequence[str] = ()
+    carried: Sequence[str] = ()
 
 
 def downloaded_items() -> pd.DataFrame:
@@ -53,10 +59,10 @@ def item_texts(items: pd.DataFrame) -> dict[str, str]:
 
 
 def read_items(path: Table) -> pd.DataFrame:
-    """Read a file with the columns `item`, `prompt` and `answer` (yes or no).
+    """Read a file with the columns `item`, `prompt` and `answer`.
 
-    Returns those, then `fingerprint`, then the file's other columns, as numbers or booleans where
-    every cell is one. Prompts lose any one-word instruction, since the setting adds it.
+    Returns those, then `fingerprint`, then `options` unless they are all yes and no, then the file's other columns,
+    as numbers or booleans where every cell is one. Prompts lose any one-word instruction, since the setting adds it.
     """
     sheet = only_sheet(path, _ITEM + _PROMPT + _ANSWER)
     item, prompt, answer = (
@@ -64,23 +70,35 @@ def read_items(path: Table) -> pd.DataFrame:
     )
     if header_key(str(prompt.name)) == "sentence" and sheet.column("question") is not None:
         raise InputError(f"{sheet.place}: join `sentence` and `question` in one column called `prompt`.")
+    keys = answer_keys(sheet, answer, sheet.column(OPTIONS))
     items = pd.DataFrame(
         {
             "item": required(sheet, item, "item"),
             "prompt": required(sheet, each(prompt, bare_prompt), "prompt"),
-            "answer": yes_or_no(sheet, answer),
+            "answer": keys["answer"],
         }
     )
     _refuse_repeats(sheet, item, each(item, fold), "item", "Give each item an id of its own.")
     wording = each(items["prompt"], lambda text: fingerprint(text, ""))
     _refuse_repeats(sheet, prompt, wording, "prompt", "Keep one: repetitions are added when it is asked.")
     items["fingerprint"] = list(map(fingerprint, items["prompt"], items["answer"]))
+    if keys[OPTIONS].any():
+        items[OPTIONS] = keys[OPTIONS]
     items = items.astype(str)
-    taken = {"", *(header_key(str(name)) for name in (item.name, prompt.name, answer.name, *items))}
+    taken = {"", OPTIONS, *(header_key(str(name)) for name in (item.name, prompt.name, answer.name, *items))}
     for name in sheet.table.columns:
         if header_key(name) not in taken and (column := sheet.column(name)) is not None:
-            items[name] = _factor(column)
+            items[name] = typed(column)
     return items.reset_index(drop=True)
+
+
+def read_examples(path: Table) -> list[tuple[str, str]]:
+    """Read few-shot examples from a table with the columns `prompt` and `reply`. Both stay as typed."""
+    sheet = only_sheet(path, _PROMPT + _REPLY)
+    prompts, replies = (
+        required(sheet, _needed(sheet, names, "prompt and reply"), names[0]) for names in (_PROMPT, _REPLY)
+    )
+    return list(zip(prompts, replies, strict=True))
 
 
 def leuven_names(concepts: Table | None) -> list[str]:
@@ -130,13 +148,3 @@ def _refuse_repeats(sheet: Sheet, shown: pd.Series, keys: pd.Series, what: str, 
     if row := first_row(keys.duplicated()):
         earlier = first_row(keys == keys[row])
         raise sheet.error(row, f"the {what} {quoted(shown[row])} is already in row {earlier}. {way_out}")
-
-
-def _factor(column: pd.Series) -> pd.Series:
-    if set(each(column, fold)) <= {"true", "false"}:
-        return each(column, lambda cell: TRUTH[fold(cell)], bool)
-    values = each(column, number)
-    if any(value is None for value in values) or values.isna().all():
-        return column.astype(str)
-    values = values.astype(float)
-    return values.astype(int) if ((values % 1 == 0) & (values.abs() < 2**53)).all() else values

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from asktwice.data.names import concept_key
-from asktwice.data.responses import PEOPLE
+from asktwice.data.options import OPTIONS, YES_NO, options_in
+from asktwice.data.responses import PEOPLE, TIMED_OUT
 from asktwice.data.spreadsheet.values import TRUTH, number
 from asktwice.tasks.english.answers import OTHER, coded, score_reply
 from asktwice.tasks.english.replies import (
@@ -19,6 +20,7 @@ from asktwice.tasks.english.replies import (
     visible_text,
     why_no_answer,
 )
+from asktwice.tasks.parts.named_options import named_option, translated_answer
 
 Trial = Mapping[str, Any]  # The fields of one trial. One that has a right answer has `answer` and `setting`.
 
@@ -35,7 +37,7 @@ class Said(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """What a reply says. `value` is "yes", "no", a concept or a rating, and None unless `status` is READ."""
+    """What a reply says. `value` is an option, a concept or a rating, and None unless `status` is READ."""
 
     status: str
     value: Any = None
@@ -56,15 +58,29 @@ class Reading(NamedTuple):
 
 def reading_of(trial: Trial, response: str) -> Reading:
     """The reading of a response, or of a reason for having none, scored if the trial has a right answer."""
-    reading = Reading(response) if response in (*UNREAD, OTHER) else Reading(READ, response)
+    reading = Reading(response) if response in (*UNREAD, OTHER, TIMED_OUT) else Reading(READ, response)
     if "answer" not in trial:
         return reading
     score = coded(response, trial["answer"], trial["setting"])
-    return reading._replace(accuracy=score.accuracy, lenient=score.lenient)
+    # The lenient coding credits a reply that makes no error, which only the rules for yes and no can tell.
+    lenient = score.lenient if options_in(trial.get(OPTIONS)) == YES_NO else score.accuracy
+    return reading._replace(accuracy=score.accuracy, lenient=lenient)
+
+
+def answers_of(trial: Trial) -> tuple[str, ...]:
+    """The options of a trial that has a right answer, as a respondent would write them."""
+    options = options_in(trial.get(OPTIONS))
+    return YES_OR_NO if options == YES_NO else options
 
 
 def read_answer(trial: Trial, said: Said) -> Reading:
-    """Read and score a reply to a yes-or-no question that has a right answer."""
+    """Read and score a reply to a question that has a right answer."""
+    options = options_in(trial.get(OPTIONS))
+    if options != YES_NO:
+        none = OTHER if said.person and said.text.strip() else why_no_answer(said.text, said.cut_off)
+        return reading_of(trial, named_option(said.text, options, said.cut_off) or none)
+    if answer := translated_answer(said.text, options, said.cut_off):
+        return reading_of(trial, answer)
     score = score_reply(
         said.text,
         trial["answer"],

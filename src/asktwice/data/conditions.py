@@ -1,0 +1,48 @@
+"""Conditions: the circumstances under which one respondent can answer the same item, such as reasoning on or off.
+
+Each condition is a column of the trials, and `Responses.conditions` names those columns. A `group` is a model or a
+sample of people under one level of each, as in "SmolLM3-3B (reasoning=on)", so that no rate and no stability mixes
+two levels. The `respondent` keeps its name, which is what lets a test compare the levels within it.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from asktwice.data.checks import MARK
+from asktwice.data.options import OPTIONS
+from asktwice.data.responses import RT, TRIAL_COLUMNS
+
+# The names that tables of replies and of trials use themselves.
+RESERVED = {
+    *TRIAL_COLUMNS, OPTIONS, RT, MARK, "stability", "model", "item_id", "read_by",
+    "wording", "rater", "status", "value",
+}  # fmt: skip
+
+
+def labelled(name: str, levels: Mapping[str, object]) -> str:
+    """A name with the levels that are stated."""
+    stated = [f"{key}={level}" for key, level in sorted(levels.items()) if isinstance(level, str) and level]
+    return f"{name} ({', '.join(stated)})" if stated else name
+
+
+def under_conditions(trials: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
+    """The trials with each `group` named after its levels of these columns."""
+    if not conditions:
+        return trials
+    suffixes = _suffixes(trials, conditions)
+    return trials.assign(group=(trials["group"].astype(object) + suffixes).astype(str))
+
+
+def samples(trials: pd.DataFrame, conditions: Sequence[str]) -> pd.Series:
+    """Each trial's `group` without its levels: the model, or the sample of people under all conditions."""
+    pairs = zip(trials["group"], _suffixes(trials, conditions), strict=True)
+    return pd.Series([group.removesuffix(suffix) for group, suffix in pairs], trials.index, str)
+
+
+def _suffixes(trials: pd.DataFrame, conditions: Sequence[str]) -> pd.Series:
+    if not (names := [name for name in conditions if name in trials]):
+        return pd.Series("", trials.index, object)
+    rows = list(trials[names].fillna("").itertuples(index=False, name=None))
+    suffixes = {row: labelled("", dict(zip(names, row, strict=True))) for row in set(rows)}
+    return pd.Series([suffixes[row] for row in rows], trials.index, object)
