@@ -29,6 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="ROLE=NAME",
         help="which column is which, as item=sentence",
     )
+    add(
+        "--factors", action="append", default=[], metavar="A,B", help="columns of the items or trials to test"
+    )
     add("--agent", choices=["people", "model"], help="who answered, where a file does not say")
     add(
         "--scale",
@@ -51,5 +54,12 @@ def execute(args: argparse.Namespace) -> None:
     """Write the report."""
     scale = (args.scale[0], args.scale[1]) if args.scale else None
     as_given = {name: getattr(args, name) for name in ("agent", "draws", "seed", "force")}
-    page = report(args.inputs, args.out, columns=column_mapping(args.column), scale=scale, **as_given)
-    print(f"Wrote {page} and its tables.")
+    page = report(
+        args.inputs,
+        args.out,
+        columns=column_mapping(args.column),
+        scale=scale,
+        factors=",".join(args.factors),
+        **as_given,
+    )
+    print(f"Wrote {page} with its tables, figures and methods.md.")

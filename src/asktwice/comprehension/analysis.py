@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from asktwice.data.responses import MODEL, PEOPLE, gives_an_option
+from asktwice.data.options import option_counts
+from asktwice.data.responses import MODEL, PEOPLE, RT, TIMED_OUT, gives_an_option
 from asktwice.errors import InputError
 
 OUTCOMES = ("accuracy", "stability")
@@ -18,8 +19,8 @@ def with_coding(trials: pd.DataFrame, coding: str) -> pd.DataFrame:
     return trials.assign(accuracy=trials["lenient"]) if coding == "lenient" else trials
 
 
-def item_table(trials: pd.DataFrame) -> pd.DataFrame:
-    """A row per respondent, setting and item: `trials` scored, `right`, and `stability`.
+def item_table(trials: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
+    """A row per respondent, setting, item and level of `by`: `trials` scored, `right`, and `stability`.
 
     Stable means the same option every time. It is missing for an item asked once or with a missing reply. Where only
     a ready accuracy is known, all right or all wrong stands in.
@@ -30,7 +31,7 @@ def item_table(trials: pd.DataFrame) -> pd.DataFrame:
     numbers = pd.factorize(given)[0]
     table = (
         trials.assign(given=numbers)
-        .groupby(CELL, as_index=False)
+        .groupby(list(dict.fromkeys([*CELL, *by])), as_index=False)
         .agg(
             asked=("accuracy", "size"),
             trials=("accuracy", "count"),
@@ -45,12 +46,12 @@ def item_table(trials: pd.DataFrame) -> pd.DataFrame:
     return table.drop(columns=["least", "most"])
 
 
-def outcome_rows(trials: pd.DataFrame, outcome: str) -> pd.DataFrame:
+def outcome_rows(trials: pd.DataFrame, outcome: str, by: Sequence[str] = ()) -> pd.DataFrame:
     """The rows on which an outcome is analysed: trials for accuracy, items for stability."""
     if outcome not in OUTCOMES:
         raise InputError(f"There is no outcome {outcome!r}. Choose accuracy or stability.")
-    rows = trials if outcome == "accuracy" else item_table(trials)
-    return rows[[*CELL, outcome]].dropna(subset=outcome).astype({outcome: float})
+    rows = trials if outcome == "accuracy" else item_table(trials, by)
+    return rows[list(dict.fromkeys([*CELL, *by, outcome]))].dropna().astype({outcome: float})
 
 
 def summarise(trials: pd.DataFrame, by: Sequence[str] = ("group", "setting")) -> pd.DataFrame:
@@ -76,6 +77,28 @@ def reply_kinds(trials: pd.DataFrame) -> pd.DataFrame:
     return counts.assign(replies=counts.sum(axis=1)).reset_index()
 
 
+def response_times(trials: pd.DataFrame) -> pd.DataFrame:
+    """For each group and setting that was timed: the times of its scored replies, and its time-outs apart."""
+    columns = ["group", "setting", "replies", "median", "lower_quartile", "upper_quartile", "median_right"]
+    columns += ["median_wrong", "timed_out", "accuracy", "accuracy_with_time_outs"]
+    rows = []
+    for key, own in trials.groupby(["group", "setting"]) if RT in trials else ():
+        accuracy, late = own["accuracy"], int((own["response"] == TIMED_OUT).sum())
+        times = own[RT].astype(float).where(accuracy.notna())
+        if times.count() or late:
+            medians = (times[accuracy == value].median() for value in (1, 0))
+            rates = accuracy.mean(), accuracy.sum() / (accuracy.count() + late)
+            rows.append((*key, times.count(), *times.quantile([0.5, 0.25, 0.75]), *medians, late, *rates))
+    return pd.DataFrame(rows, columns=columns)
+
+
+def chance_levels(trials: pd.DataFrame) -> dict[str, float]:
+    """The accuracy and the stability of choosing evenly among each item's options, at the usual repetitions."""
+    each = 1 / option_counts(trials)
+    repetitions = trials.groupby(CELL).size().median()
+    return {"accuracy": float(each.mean()), "stability": float((each ** (repetitions - 1)).mean())}
+
+
 def at_ceiling(trials: pd.DataFrame) -> int:
     """How many respondents were right on every scored trial."""
     return int((trials.groupby(["group", "respondent"])["accuracy"].mean() == 1).sum())
@@ -93,13 +116,13 @@ def item_accuracy(trials: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
 
 def best_against_best(trials: pd.DataFrame) -> pd.DataFrame:
     """The most accurate model, beside each group's people at ceiling and the whole group."""
-    each = summarise(trials, ["agent", "group", "respondent"])
-    best = each[each["agent"] == MODEL].astype({"accuracy": float}).nlargest(1, "accuracy")["respondent"]
+    each = summarise(trials, ["agent", "group"])
+    best = each[each["agent"] == MODEL].astype({"accuracy": float}).nlargest(1, "accuracy")["group"]
     people = trials[trials["agent"] == PEOPLE]
     perfect = people.groupby(["group", "respondent"])["accuracy"].transform("mean") == 1
-    model = trials[(trials["agent"] == MODEL) & trials["respondent"].isin(best)]
+    model = trials[(trials["agent"] == MODEL) & trials["group"].isin(best)]
     parts = [
-        model.assign(group="Best model: " + model["respondent"]),
+        model.assign(group="Best model: " + model["group"]),
         people[perfect].assign(group=people.loc[perfect, "group"] + ", at ceiling"),
         people,
     ]

@@ -1,5 +1,6 @@
 """The figures of Study 1."""
 
+from collections.abc import Sequence
 from itertools import cycle
 from typing import Any
 
@@ -8,19 +9,28 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from asktwice.comprehension.analysis import OUTCOMES, summarise
+from asktwice.comprehension.analysis import OUTCOMES, chance_levels, summarise
 from asktwice.comprehension.uncertainty import DRAWS, rate_intervals
 from asktwice.data.responses import MODEL, ONE_WORD, OPEN, PEOPLE
-from asktwice.display.style import GREY, INK, chance_line, colour, label_rows, new_figure, short, styled
+from asktwice.display.style import (
+    GREY,
+    INK,
+    chance_line,
+    colour,
+    label_rows,
+    middle_out,
+    new_figure,
+    short,
+    styled,
+)
 
 _MARKERS = "osD^vP"
 _BINS = np.linspace(-0.024, 1.026, 22)
+_MOST_NAMED = 10  # Groups that get a row, or a line of a legend, at full size.
 
 
-def _chance(outcome: str, trials: pd.DataFrame) -> float:
-    """A fair coin's accuracy, or its stability over the usual number of repetitions."""
-    repetitions = trials.groupby(["group", "respondent", "setting", "item"]).size().median()
-    return 0.5 if outcome == "accuracy" else 0.5 ** (repetitions - 1)
+def _chance_label(trials: pd.DataFrame) -> str:
+    return "a fair coin" if chance_levels(trials)["accuracy"] == 0.5 else "chance"
 
 
 @styled()
@@ -44,14 +54,14 @@ def rates_figure(
         panel.set(xlim=(-0.02, 1.02), xlabel=f"{outcome.capitalize()} (proportion)")
         panel.set_title(f"{letter}. {outcome.capitalize()}", loc="left")
         label_rows(panel, groups)
-        chance_line(panel, _chance(outcome, trials))
+        chance_line(panel, chance_levels(trials)[outcome])
         for row in table[table["outcome"] == outcome].round(4).to_dict("records"):
             y, shade = groups.index(row["group"]) + offsets[row["level"]], colour(row["group"])
             panel.plot([row["low"], row["high"]], [y, y], color=shade)
             panel.plot(row["rate"], y, color=shade, **marks[row["level"]])
     handles = [Line2D([], [], color=INK, **marks[level]) for level in levels]
     handles.append(Line2D([], [], color=GREY, ls="--"))
-    labels = [*(f"{short(level, 30)}, with 95% interval" for level in levels), "a fair coin"]
+    labels = [*(f"{short(level, 30)}, with 95% interval" for level in levels), _chance_label(trials)]
     figure.legend(handles, labels, loc="outside lower center", ncols=min(len(labels), 4))
     return figure
 
@@ -71,13 +81,80 @@ def among_people_figure(trials: pd.DataFrame, title: str) -> Figure:
             label, values = f"{short(str(group))}, n = {len(rows)}", rows[outcome].dropna().round(6)
             panels[0].hist(values, _BINS, color=colour(str(group)), alpha=0.75, ec="white", label=label)
         for y, row in enumerate(models.to_dict("records")):
-            panels[1].plot(round(row[outcome], 4), y, "o", color=colour(row["respondent"]))
+            panels[1].plot(round(row[outcome], 4), y, "o", color=colour(row["group"]))
         for panel in panels:
-            chance_line(panel, _chance(outcome, trials))
+            chance_line(panel, chance_levels(trials)[outcome])
         panels[-1].set(xlabel=f"{outcome.capitalize()} (proportion)", xlim=(-0.03, 1.03))
     if len(models):
         for panel in grid[1]:
-            label_rows(panel, list(models["respondent"]))
+            label_rows(panel, list(models["group"]))
     grid[0, 0].set_ylabel("Number of people")
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    return figure
+
+
+@styled()
+def overview_figure(intervals: pd.DataFrame, trials: pd.DataFrame, title: str) -> Figure:
+    """Each group's two rates with 95% intervals, best first, in a figure that stays small however many there are."""
+    tables = {str(outcome): rows.set_index("group") for outcome, rows in intervals.groupby("outcome")}
+    groups = list(tables["accuracy"].sort_values("rate", ascending=False, kind="stable").index)
+    in_rows, chance = len(groups) <= _MOST_NAMED, chance_levels(trials)
+    figure = new_figure(9, 1.2 + 0.2 * len(groups) if in_rows else 3.2, title)
+    shape = (1, len(tables)) if in_rows else (len(tables), 1)
+    panels = figure.subplots(*shape, sharex=True, sharey=True, squeeze=False).ravel()
+    for panel, (outcome, table) in zip(panels, tables.items(), strict=True):
+        for group, row in table.round(4).iterrows():
+            place, shade = groups.index(group), colour(str(group))
+            across, along = [row["low"], row["rate"], row["high"]], [place] * 3
+            panel.plot(
+                *((across, along) if in_rows else (along, across)), "-o", markevery=[1], ms=4, color=shade
+            )
+        if in_rows:
+            panel.set(xlim=(-0.02, 1.02), xlabel=outcome.capitalize())
+            label_rows(panel, groups)
+            chance_line(panel, chance[outcome])
+        else:
+            panel.set(ylim=(-0.03, 1.03), xlim=(-1, len(groups)), ylabel=outcome.capitalize())
+            panel.axhline(chance[outcome], color=GREY, linestyle="--", linewidth=1)
+    if not in_rows:
+        size = min(7, 520 / len(groups))
+        panels[-1].set_xticks(
+            range(len(groups)), [middle_out(name, 26) for name in groups], rotation=90, size=size
+        )
+    return figure
+
+
+@styled()
+def factors_figure(means: pd.DataFrame, factors: Sequence[str], trials: pd.DataFrame, title: str) -> Figure:
+    """Cell means with 95% intervals. The first factor runs along each panel, and the others divide the axis."""
+    first, *rest = factors
+    cells = means[[*rest, first]].drop_duplicates().sort_values([*rest, first], ignore_index=True)
+    means = means.merge(cells.reset_index(names="place"))
+    groups, outcomes = sorted(set(means["group"])), [one for one in OUTCOMES if one in set(means["outcome"])]
+    people = set(trials.loc[trials["agent"] == PEOPLE, "group"])
+    named = groups if len(groups) <= _MOST_NAMED else [group for group in groups if group in people]
+    figure = new_figure(max(9, 0.75 * len(cells)), 1.6 + 2 * len(outcomes), title)
+    panels = figure.subplots(len(outcomes), 1, sharex=True, squeeze=False)[:, 0]
+    handles = {}
+    for panel, outcome in zip(panels, outcomes, strict=True):
+        for key, line in means[means["outcome"] == outcome].round(4).groupby(["group", *rest]):
+            group, line = str(key[0]), line.sort_values("place")
+            if group not in named:
+                (handles["Each model"],) = panel.plot(line["place"], line["rate"], color=GREY, lw=0.6)
+                continue
+            number = named.index(group)
+            x = line["place"] + (number - (len(named) - 1) / 2) * 0.3 / len(named)
+            look = {"color": colour(group), "marker": _MARKERS[number % len(_MARKERS)], "ms": 4}
+            (handles[short(group)],) = panel.plot(x, line["rate"], **look)
+            panel.vlines(x, line["low"], line["high"], color=colour(group), lw=1)
+        chance = panel.axhline(chance_levels(trials)[outcome], color=GREY, linestyle="--", linewidth=1)
+        panel.set(
+            ylim=(-0.02, 1.02), xlim=(-0.5, len(cells) - 0.5), ylabel=f"{outcome.capitalize()} (proportion)"
+        )
+    labels = ["\n".join(short(level, 24) for level in row) for row in cells[list(factors)].to_numpy()]
+    panels[-1].set_xticks(range(len(cells)), labels)
+    panels[-1].set_xlabel(" by ".join(map(short, factors)))
+    figure.legend(
+        [*handles.values(), chance], [*handles, _chance_label(trials)], loc="outside lower center", ncols=3
+    )
     return figure

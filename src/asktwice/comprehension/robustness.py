@@ -10,19 +10,23 @@ from scipy import stats
 from asktwice.comprehension.analysis import OUTCOMES, item_table, with_coding
 from asktwice.comprehension.sequence import TEST_COLUMNS, Sequence, all_tests
 from asktwice.comprehension.uncertainty import DRAWS
-from asktwice.data.responses import MODEL, PEOPLE
+from asktwice.data.options import in_english, option_counts
+from asktwice.data.responses import MODEL, PEOPLE, gives_an_option
 from asktwice.stats.intervals import expanded_interval, mean_difference
 from asktwice.stats.resampling import bootstrap_weights, orders_within, stream
 
+_SAID = ["answer", "response"]
 CUES = ("anyone", "voice", "reciprocal", "names")
 
 
 def signal_detection(trials: pd.DataFrame, *, draws: int = DRAWS, seed: int = 0) -> pd.DataFrame:
     """Each group's rate of yes, d' and criterion (negative leans to yes), from its yes and no replies.
-
     Counts are pooled and given half a reply each way, so that d' stays finite. Items are resampled.
     """
-    decided = trials[trials["response"].isin(["yes", "no"]) & trials["answer"].isin(["yes", "no"])]
+    english = {
+        name: trials[name].map({one: in_english(one) for one in trials[name].unique()}) for name in _SAID
+    }
+    decided = trials.assign(**english)[option_counts(trials) == 2].dropna(subset=_SAID)
     rows = []
     for group, replies in decided.assign(yes=decided["response"] == "yes").groupby("group"):
         counts = replies.groupby(["answer", "item"])["yes"].agg(["sum", "size"])
@@ -122,18 +126,22 @@ def shared_difficulty(trials: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
 
 
 def stability_against_chance(trials: pd.DataFrame) -> pd.DataFrame:
-    """Stability beside what answering at random, at each respondent's own rates of yes and no, would give.
+    """Stability beside what answering at random, at each respondent's own rate of each option, would give.
 
-    With three repetitions and no other replies that is p³ + (1 - p)³: .25 for a fair coin.
+    With three repetitions and only yes and no, that is p³ + (1 - p)³: .25 for a fair coin.
     """
     keys = ["group", "respondent", "setting"]
     scored = trials[trials["accuracy"].notna()]
-    known = scored["response"] != ""
-    shares = {answer: (scored["response"] == answer).astype(float).where(known) for answer in ("yes", "no")}
-    rates = scored[keys].assign(**shares).groupby(keys, as_index=False).mean()
-    items = item_table(trials).dropna(subset="stability").merge(rates, on=keys)
+    scored = scored[scored["response"] != ""]
+    given = pd.get_dummies(scored["response"].where(gives_an_option(scored)), dtype=float)
+    items = item_table(trials).dropna(subset="stability")
+    shares = (
+        given.groupby([scored[key] for key in keys]).mean().reindex(pd.MultiIndex.from_frame(items[keys]))
+    )
     items = items.assign(
-        chance=items["yes"] ** items["asked"] + items["no"] ** items["asked"],
+        chance=(shares.to_numpy(dtype=float) ** items[["asked"]].to_numpy()).sum(axis=1)
+        if given.size
+        else np.nan,
         stably_right=items["stability"] * (items["right"] > 0),
         stably_wrong=items["stability"] * (items["right"] == 0),
     )

@@ -12,7 +12,7 @@ import pandas as pd
 from asktwice.comprehension.analysis import outcome_rows
 from asktwice.data.responses import MODEL, OPEN, PEOPLE, UNSPECIFIED
 from asktwice.errors import InputError
-from asktwice.stats.glmm import INTERCEPT, MixedFit, fit_glmm, likelihood_ratio_test
+from asktwice.stats.glmm import INTERCEPT, MOST_COEFFICIENTS, MixedFit, fit_glmm, likelihood_ratio_test
 
 TEST_COLUMNS = ["outcome", "term", "chi2", "df", "p", "note"]
 
@@ -49,10 +49,10 @@ def among_models(
     `slopes` lets each model and setting have its own effect on each item. The models' slopes share one
     variance, since a full covariance matrix of seven models cannot be estimated from 40 items.
     """
-    rows = _rows(trials[trials["agent"] == MODEL], outcome)
+    rows = glmm_rows(trials[trials["agent"] == MODEL], outcome)
     if reason := _too_little(rows, outcome, "models"):
         return Sequence(outcome, left_out=(reason,))
-    factors = [name for name in ("model", "setting") if _varies(rows, name)]
+    factors = [name for name in ("model", "setting") if varies(rows, name)]
     steps = {INTERCEPT: "1"} | {name: " + ".join(factors[: i + 1]) for i, name in enumerate(factors)}
     if len(factors) == 2:
         steps["model:setting"] = "model * setting"
@@ -64,7 +64,7 @@ def among_models(
 
 def each_baseline(trials: pd.DataFrame, outcome: str, *, counts: bool = False) -> dict[str, MixedFit]:
     """`outcome ~ model + (1 | item)` with each model as baseline in turn, the lowest rate first."""
-    rows = _rows(trials[trials["agent"] == MODEL], outcome)
+    rows = glmm_rows(trials[trials["agent"] == MODEL], outcome)
     if _too_little(rows, outcome, "models"):
         return {}
     models = rows.groupby("model")[outcome].mean().sort_values(kind="stable").index
@@ -82,6 +82,20 @@ def baseline_intercepts(fits: dict[str, MixedFit]) -> pd.DataFrame:
     )
 
 
+def own_intercepts(trials: pd.DataFrame, outcome: str) -> pd.DataFrame:
+    """The same table from one fit that gives each model an intercept, for when a fit for each would be too many."""
+    rows = glmm_rows(trials[trials["agent"] == MODEL], outcome)
+    if _too_little(rows, outcome, "models") or rows["model"].nunique() < 2:
+        return baseline_intercepts(each_baseline(trials, outcome, counts=True))
+    models = rows.groupby("model")[outcome].mean().sort_values(kind="stable").index
+    formula = f"{outcome} ~ 0 + model + (1 | item)"
+    fit = fit_glmm(formula, rows, counts=True, quick=True, approximate=len(models) > MOST_COEFFICIENTS)
+    notes = [" ".join(fit.notes), *[""] * (len(models) - 1)]
+    return pd.DataFrame({"model": model, **fit.coefficient(f"model = {model}")} for model in models).assign(
+        note=notes
+    )
+
+
 def against_people(
     trials: pd.DataFrame, outcome: str, *, slopes: bool = False, counts: bool = False, quick: bool = False
 ) -> Sequence:
@@ -91,11 +105,11 @@ def against_people(
     """
     if trials.loc[trials["agent"] == PEOPLE, "group"].nunique() > 1:
         raise InputError("Groups of people are never pooled. Pass the trials of one group at a time.")
-    rows = _rows(trials, outcome)
+    rows = glmm_rows(trials, outcome)
     rows = rows[rows.groupby("item")["agent"].transform("nunique") == 2]
     if reason := _too_little(rows, outcome, "models against people"):
         return Sequence(outcome, left_out=(reason,))
-    reasons, base = [], ["setting"] if _varies(rows, "setting") else []
+    reasons, base = [], ["setting"] if varies(rows, "setting") else []
     steps = {"setting" if base else INTERCEPT: "".join(base) or "1", "agent": " + ".join([*base, "agent"])}
     if base and rows.groupby("setting")["agent"].nunique().eq(2).sum() > 1:
         steps["agent:setting"] = "setting * agent"
@@ -115,14 +129,14 @@ def people_only(
     trials: pd.DataFrame, outcome: str, *, slopes: bool = False, counts: bool = False, quick: bool = False
 ) -> Sequence:
     """Intercept only, then setting, with intercepts for items and people. `slopes` adds by-item slopes."""
-    rows = _rows(trials[trials["agent"] == PEOPLE], outcome).rename(columns={"unit": "person"})
+    rows = glmm_rows(trials[trials["agent"] == PEOPLE], outcome)
     if reason := _too_little(rows, outcome, "people"):
         return Sequence(outcome, left_out=(reason,))
-    varies = _varies(rows, "setting")
-    steps = {INTERCEPT: "1"} | ({"setting": "setting"} if varies else {})
-    random = "(1 + setting | item)" if slopes and varies else "(1 | item)"
+    settings = varies(rows, "setting")
+    steps = {INTERCEPT: "1"} | ({"setting": "setting"} if settings else {})
+    random = "(1 + setting | item)" if slopes and settings else "(1 | item)"
     random += " + (1 | person)" if rows["person"].nunique() > 1 else ""
-    reasons = [] if varies else [_no_test(outcome, "setting", rows)]
+    reasons = [] if settings else [_no_test(outcome, "setting", rows)]
     return _fit(outcome, steps, random, rows, reasons, counts, quick=quick or slopes)
 
 
@@ -131,7 +145,7 @@ def own_formula(
 ) -> MixedFit:
     """Fit a formula that may name the columns of the trials and of their items, `model`, `person` and `unit`."""
     outcome = formula.partition("~")[0].strip()
-    rows = _rows(trials, outcome)
+    rows = glmm_rows(trials, outcome)
     if outcome == "accuracy":
         rows = rows.join(trials[trials.columns.difference(rows.columns)])
     else:
@@ -146,12 +160,15 @@ def _baseline(rows: pd.DataFrame) -> dict[str, str]:
     return {name: level for name, level in levels.items() if level in set(rows[name])}
 
 
-def _rows(trials: pd.DataFrame, outcome: str) -> pd.DataFrame:
-    rows = outcome_rows(trials, outcome)
-    return rows.assign(model=rows["respondent"], unit=rows["group"] + " " + rows["respondent"])
+def glmm_rows(trials: pd.DataFrame, outcome: str, by: Iterable[str] = ()) -> pd.DataFrame:
+    """An outcome's rows. A respondent is a `model` or a `person`, and under each of its conditions a `unit`."""
+    rows = outcome_rows(trials, outcome, list(by))
+    who = rows["respondent"]
+    return rows.assign(model=who, person=who, unit=rows["group"] + " " + who)
 
 
-def _varies(rows: pd.DataFrame, factor: str) -> bool:
+def varies(rows: pd.DataFrame, factor: str) -> bool:
+    """Whether a column has levels to compare. Settings have none if some trials lack theirs."""
     return rows[factor].nunique() > 1 and not (factor == "setting" and rows[factor].eq(UNSPECIFIED).any())
 
 
@@ -176,8 +193,11 @@ def _fit(
     counts: bool,
     quick: bool,
 ) -> Sequence:
+    largest = [name for name in ("model", "agent", "setting") if name in list(steps.values())[-1]]
+    size = rows.groupby(largest).ngroups if largest else 1
+    options = {"counts": counts, "quick": quick, "approximate": size > MOST_COEFFICIENTS}
     fits = {
-        term: fit_glmm(f"{outcome} ~ {fixed} + {random}", rows, _baseline(rows), counts=counts, quick=quick)
+        term: fit_glmm(f"{outcome} ~ {fixed} + {random}", rows, _baseline(rows), **options)
         for term, fixed in steps.items()
     }
     return Sequence(outcome, fits, tuple(reasons))

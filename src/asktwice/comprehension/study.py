@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import product
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from asktwice.comprehension import analysis, figures, robustness, sequence, uncertainty
+from asktwice.comprehension.design import Design
+from asktwice.comprehension.effects import DIFFERENCE_COLUMNS, TEST_COLUMNS, Comparison, stacked
 from asktwice.comprehension.glmms import Glmms
 from asktwice.data.responses import MODEL, PEOPLE, TRIAL_COLUMNS, Responses, combine
 from asktwice.errors import InputError
@@ -15,13 +18,14 @@ from asktwice.stats.resampling import check_draws
 
 
 class Comprehension:
-    """The accuracy and stability of answers to yes/no questions, analysed as by Dentella et al. (2024).
+    """The accuracy and stability of answers to repeated questions, analysed as by Dentella et al. (2024).
 
     `responses` is a `Responses`, a table with the columns of its `trials`, or a list of these. `coding` is
     "strict", or "lenient" to credit an open reply that gives no answer and makes no error. `draws` is the size of
     each bootstrap. `counts` sums identical trials before a GLMM is fitted, which gives the same estimates sooner.
-
-    Nothing is computed until it is asked for. A `group` is one model, or one sample of people.
+    `factors` names columns of the trials or their items to test, and people `beside` are there only for comparison.
+    Nothing is computed until it is asked for. A `group` is one model or one sample of people, under one
+    level of each condition.
 
     >>> import asktwice
     >>> study = asktwice.Comprehension(asktwice.paper_data("dentella"))
@@ -38,13 +42,18 @@ class Comprehension:
         draws: int = uncertainty.DRAWS,
         seed: int = 0,
         counts: bool = False,
+        factors: str | Sequence[str] = (),
+        beside: Responses | None = None,
     ) -> None:
         check_draws(draws, seed)
         parts = [responses] if isinstance(responses, Responses | pd.DataFrame) else responses
-        joined = combine(map(_as_responses, parts))
+        others = _as_responses(Responses() if beside is None else beside)
+        joined, self._beside = combine([*map(_as_responses, parts), others]), set(others.trials["group"])
         self._strict, self._items = joined.trials, joined.items
         self._coding, self._draws, self._seed, self._counts = coding, draws, seed, counts
         self._trials = analysis.with_coding(joined.trials, coding)
+        self._design = Design.of(self._trials, joined.items, joined.conditions, factors)
+        self._intervals: dict[tuple[str, ...], pd.DataFrame] = {}
         self._baselines: dict[str, dict[str, MixedFit]] = {}
 
     def __repr__(self) -> str:
@@ -52,8 +61,8 @@ class Comprehension:
 
     @property
     def trials(self) -> pd.DataFrame:
-        """A row for each reply, as in `Responses.trials`, with `accuracy` by the chosen coding."""
-        return self._trials
+        """A row for each reply, as in `Responses.trials`, with its item's columns and the chosen coding."""
+        return self._design.trials
 
     def summary(self, by: str | Sequence[str] = ("group", "setting")) -> pd.DataFrame:
         """A row for each combination of `by`, with `accuracy` over its `trials` and `stability` over its `items`.
@@ -65,9 +74,66 @@ class Comprehension:
     def intervals(self, by: str | Sequence[str] = "group") -> pd.DataFrame:
         """A row for each `outcome` and combination of `by`, with its `rate` out of `n`, `low` and `high`.
 
-        The 95% interval resamples items, and also respondents where a row has several.
+        The 95% interval allows for the sampling of items, and of respondents where a row has several.
         """
-        return uncertainty.rate_intervals(self.trials, _keys(by), draws=self._draws, seed=self._seed)
+        if (keys := tuple(_keys(by))) not in self._intervals:
+            self._intervals[keys] = uncertainty.rate_intervals(
+                self.trials, keys, draws=self._draws, seed=self._seed
+            )
+        return self._intervals[keys].copy()
+
+    def rates(self, by: str | Sequence[str] = ("group", "setting")) -> pd.DataFrame:
+        """The `summary`, with each outcome's interval as in `accuracy_low` and `accuracy_high`."""
+        table, intervals = self.summary(by), self.intervals(by).set_index(_keys(by))
+        for outcome, bound in product(analysis.OUTCOMES, ("low", "high")):
+            values = intervals.loc[intervals["outcome"] == outcome, bound].rename(f"{outcome}_{bound}")
+            table = table.join(values.astype(float), on=_keys(by))
+        return table
+
+    @cached_property
+    def cell_means(self) -> pd.DataFrame:
+        """A row for each `outcome`, group and combination of the factors, with its `rate`, `low` and `high`."""
+        return self._design.cell_means(self._draws, self._seed)
+
+    @cached_property
+    def response_times(self) -> pd.DataFrame:
+        """A row for each timed group and setting, with its `median` time and how many trials `timed_out`."""
+        return analysis.response_times(self.trials)
+
+    @cached_property
+    def comparisons(self) -> dict[str, Comparison]:
+        """By name: the models, the models against each group of people, and each sample of people by itself."""
+        trials, samples = self.trials, self._design.samples()
+        model, found = trials["agent"] == MODEL, {}
+        if model.any():
+            found["among models"] = (trials[model], self.among_models)
+            for group in sorted(set(trials.loc[~model, "group"])):
+                both = trials[model | (trials["group"] == group)]
+                shared = both[both.groupby("item")["agent"].transform("nunique") == 2]
+                found[f"models against {group}"] = (shared, self.against_people(group))
+        for sample in sorted(set(samples[~model]) - self._beside):
+            own = ~model & (samples == sample)
+            glmms = Glmms(self._strict[own], sequence.people_only, self._coding, self._counts)
+            found[f"among {sample}"] = (trials[own], glmms)
+        return {
+            name: Comparison(name, self._design, *one, self._draws, self._seed) for name, one in found.items()
+        }
+
+    @cached_property
+    def permutation_tests(self) -> pd.DataFrame:
+        """A row for each `comparison`, `outcome` and `term`, with `p_permutation`. It needs no R."""
+        tables = [one.permutation_tests for one in self.comparisons.values()]
+        return stacked(tables, ["comparison", "outcome", "term", "p_permutation"])
+
+    @cached_property
+    def tests(self) -> pd.DataFrame:
+        """The `permutation_tests`, each beside lme4's likelihood-ratio test: `chi2`, `df`, `p` and a `note`."""
+        return stacked([one.tests for one in self.comparisons.values()], TEST_COLUMNS)
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        """A row for two models, or two levels of a `variable`, with their `difference`, its interval and `p_holm`."""
+        return stacked([one.differences for one in self.comparisons.values()], DIFFERENCE_COLUMNS)
 
     @cached_property
     def replies(self) -> pd.DataFrame:
@@ -173,6 +239,18 @@ class Comprehension:
         if pool_models:
             trials = trials.assign(group=trials["group"].mask(trials["agent"] == MODEL, "Models"))
         return figures.rates_figure(trials, title, by=by, draws=self._draws, seed=self._seed)
+
+    def overview_figure(self, title: str = "Accuracy and stability, with 95% intervals and chance") -> Figure:
+        """Draw each group's two rates over all its settings, compactly enough for fifty."""
+        if self.trials["accuracy"].isna().all():
+            raise InputError("The figure needs scored trials, and these have none.")
+        return figures.overview_figure(self.intervals(), self.trials, title)
+
+    def factors_figure(self, title: str = "Cell means, with 95% intervals") -> Figure:
+        """Draw the `cell_means`."""
+        if self.cell_means.empty:
+            raise InputError("The figure needs factors, and scored trials. Give Comprehension its `factors`.")
+        return figures.factors_figure(self.cell_means, self._design.crossed, self.trials, title)
 
     def people_figure(self, title: str = "Individual people, and any models") -> Figure:
         """Draw how individual people's two rates are spread, with each model's rates below them."""

@@ -7,17 +7,16 @@ import pandas as pd
 
 from asktwice.comprehension.analysis import OUTCOMES, item_table
 from asktwice.data.responses import MODEL, PEOPLE, UNSPECIFIED
-from asktwice.stats.intervals import clustered_interval, mean_difference
-from asktwice.stats.resampling import bootstrap_weights, stream
+from asktwice.stats.intervals import TAIL, expanded_tail, mean_difference, unseen_shares, with_unseen
+from asktwice.stats.resampling import stream
 
 DRAWS = 2000
 BOTH = "both"
 Counts = tuple[np.ndarray, np.ndarray]  # successes and observations, each respondents x items
 
 
-def _cells(trials: pd.DataFrame, outcome: str) -> pd.DataFrame:
-    """A row per respondent, setting and item that has the outcome: `hits` out of `total`."""
-    table = item_table(trials)
+def outcome_cells(table: pd.DataFrame, outcome: str) -> pd.DataFrame:
+    """The rows of an `item_table` that have the outcome, as `hits` out of `total`."""
     hits, total = (table["right"], table["trials"]) if outcome == "accuracy" else (table["stability"], 1)
     table = table.assign(hits=hits, total=total)
     return table[table["hits"].notna() & (table["total"] > 0)]
@@ -36,29 +35,35 @@ def _counts(
 def rate_interval(
     counts: Counts, random: np.random.Generator, draws: int = DRAWS
 ) -> tuple[float, float, float]:
-    """A rate and its 95% interval, resampling items, and respondents too where there are several."""
+    """A rate and its 95% interval, from random weights for items, and for respondents where there are several."""
     hits, total = counts
-    rows, items = (bootstrap_weights(random, size, draws) for size in hits.shape)
-    observed = ((rows @ total) * items).sum(axis=1)
-    rates = ((rows @ hits) * items).sum(axis=1)[observed > 0] / observed[observed > 0]
-    clusters = min(hits.shape) if len(hits) > 1 else hits.shape[1]
-    rate = float(hits.sum() / total.sum())
-    return rate, *clustered_interval(rate, rates.var(), clusters, total.sum())
+    rate, (respondents, size) = float(hits.sum() / total.sum()), hits.shape
+    if size < 2:
+        return rate, np.nan, np.nan
+    items = random.standard_exponential((draws, size))
+    if respondents == 1:  # In a fixed order, two respondents with the same scores get the same interval.
+        order = np.lexsort((hits[0], total[0]))
+        rates = items @ hits[0, order] / (items @ total[0, order])
+        return rate, *with_unseen(rates, unseen_shares(random, size, draws))
+    rows = random.standard_exponential((draws, respondents))
+    rates = ((rows @ hits) * items).sum(axis=1) / ((rows @ total) * items).sum(axis=1)
+    # Weighting both ways counts the noise of single replies twice, so half an unseen unit is caution enough.
+    return rate, *with_unseen(rates, unseen_shares(random, min(hits.shape), draws, unseen=0.5))
 
 
 def rate_intervals(
     trials: pd.DataFrame, by: Sequence[str] = ("group", "setting"), *, draws: int = DRAWS, seed: int = 0
 ) -> pd.DataFrame:
     """Each outcome's `rate` out of `n`, with `low` and `high`, for every combination of `by`."""
-    rows = []
+    rows, table = [], item_table(trials)
     for outcome in OUTCOMES:
-        cells = _cells(trials, outcome)
+        cells = outcome_cells(table, outcome)
         codes = [cells.groupby(["group", "respondent"]).ngroup(), cells.groupby("item").ngroup()]
         who, item, hits, total = [column.to_numpy() for column in (*codes, cells["hits"], cells["total"])]
         for key, at in cells.groupby(list(by)).indices.items():
             names = key if isinstance(key, tuple) else (key,)
             counts = _counts(who[at], item[at], hits[at], total[at])
-            interval = rate_interval(counts, stream(seed, outcome, *names), draws)
+            interval = rate_interval(counts, stream(seed, outcome), draws)
             rows.append((*names, outcome, int(counts[1].sum()), *interval))
     return pd.DataFrame(rows, columns=[*by, "outcome", "n", "rate", "low", "high"])
 
@@ -69,31 +74,30 @@ def difference_interval(
     """The model's mean, the people's, and the 95% interval of the model's minus the people's.
 
     Each setting gives the model's rate on each item (NaN where it has none) and the people's counts. Items
-    weigh equally. A draw resamples items, the same for model and people, and people within each setting.
-    The draws give each side's `clustered_interval` and their correlation, from which the difference's
-    interval is recovered (Zou & Donner, 2008). Percentiles cover too little when a model seldom errs.
+    weigh equally. A draw gives random weights to items, the same for model and people, and to people within each
+    setting. An unseen item, which the model fails or masters, keeps the interval honest when the model seldom errs.
     """
-    items = np.vstack([np.ones(len(settings[0][0])), bootstrap_weights(random, len(settings[0][0]), draws)])
+
+    def weights(count: int) -> np.ndarray:
+        return np.vstack([np.ones(count), random.standard_exponential((draws, count))])
+
+    items = weights(size := len(settings[0][0]))
     sums = np.zeros((3, draws + 1))  # The first column is the data as they are.
     for rates, (hits, total) in settings:
-        drawn = np.vstack([np.ones(len(hits)), bootstrap_weights(random, len(hits), draws)])
-        observed = drawn @ total
-        used = items * (np.isfinite(rates) & (observed > 0))
-        for row, values in enumerate((np.nan_to_num(rates), drawn @ hits / np.maximum(observed, 1), 1)):
+        drawn = weights(len(hits))
+        used = items * (np.isfinite(rates) & total.any(axis=0))
+        for row, values in enumerate(
+            (np.nan_to_num(rates), drawn @ hits / np.maximum(drawn @ total, 1e-12), 1)
+        ):
             sums[row] += (used * values).sum(axis=1)
-    means = (sums[:2, sums[2] > 0] / sums[2, sums[2] > 0]).round(12)
-    (model, people), spread = means[:, 0], np.cov(means[:, 1:])
-    persons, size = sum(len(hits) for _, (hits, _) in settings), items.shape[1]
-    mine = clustered_interval(model, spread[0, 0], size, np.inf)
-    theirs = clustered_interval(people, spread[1, 1], min(size, persons) if persons > 1 else size, np.inf)
-    r = spread[0, 1] / np.sqrt(max(spread[0, 0] * spread[1, 1], 1e-24))
-
-    def reach(a: float, b: float) -> float:
-        return float(np.sqrt(np.maximum(a**2 + b**2 - 2 * r * a * b, 0)))
-
-    gap = float(model - people)
-    low, high = reach(model - mine[0], theirs[1] - people), reach(mine[1] - model, people - theirs[0])
-    return float(model), float(people), gap - low, gap + high
+    model, people = (sums[:2] / sums[2]).round(12)
+    persons = sum(len(hits) for _, (hits, _) in settings)
+    if (fewest := min(size, persons) if persons > 1 else size) < 2:
+        return float(model[0]), float(people[0]), np.nan, np.nan
+    # The unseen item covers for few items. Few people need wider percentiles.
+    tail = expanded_tail(fewest) if fewest < size else TAIL
+    low, high = with_unseen(model[1:], unseen_shares(random, size, draws), tail, less=people[1:])
+    return float(model[0]), float(people[0]), low, high
 
 
 def _percentile(settings: Sequence[tuple[np.ndarray, Counts]]) -> float:
@@ -108,10 +112,10 @@ def _percentile(settings: Sequence[tuple[np.ndarray, Counts]]) -> float:
 
 def versus_people(trials: pd.DataFrame, *, draws: int = DRAWS, seed: int = 0) -> pd.DataFrame:
     """Each model against each group of people, on the items and settings that they share."""
-    rows = []
+    rows, table = [], item_table(trials)
     for outcome in OUTCOMES:
-        cells = _cells(trials, outcome)
-        for name, model in cells[cells["agent"] == MODEL].groupby("respondent"):
+        cells = outcome_cells(table, outcome)
+        for name, model in cells[cells["agent"] == MODEL].groupby("group"):
             for group, people in cells[cells["agent"] == PEOPLE].groupby("group"):
                 for setting, parts in _matched(model, people).items():
                     random = stream(seed, outcome, setting)
@@ -148,7 +152,7 @@ def between_item_sets(first: pd.DataFrame, second: pd.DataFrame, names: tuple[st
     """Each respondent's outcomes on two sets of items, and the second minus the first, by Welch over items."""
     rows = []
     for outcome in OUTCOMES:
-        cells = (_cells(trials, outcome) for trials in (first, second))
+        cells = (outcome_cells(item_table(trials), outcome) for trials in (first, second))
         sums = [table.groupby(["respondent", "item"])[["hits", "total"]].sum() for table in cells]
         rates = [table["hits"] / table["total"] for table in sums]
         for respondent in sorted(set(rates[0].index.unique(0)) & set(rates[1].index.unique(0))):

@@ -1,5 +1,6 @@
 """One source's structure at any size: an ordered heat map, and a map with as many labels as fit."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 import matplotlib as mpl
@@ -111,7 +112,8 @@ def _label_places(points: np.ndarray, labels: Sequence[str], side: float) -> dic
     steps = [(way, lines) for lines in sorted(range(-14, 15), key=abs) for way in (1, -1)]
     places = {}
     for number, (point, label) in enumerate(zip(points, labels, strict=True)):
-        half = np.array([len(label) * _LETTER, _LINE]) / 2
+        letters = len(label) + sum(unicodedata.east_asian_width(one) in "WF" for one in label)
+        half = np.array([letters * _LETTER, _LINE]) / 2
         for way, lines in steps:
             place = point + np.array([way * (0.05 + 0.03 * abs(lines)), lines * _LINE])
             centre = place + np.array([way * half[0], 0])

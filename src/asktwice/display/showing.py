@@ -44,6 +44,8 @@ class Shown:
 
     text: str
     markup: str
+    table: pd.DataFrame | None = None  # What it shows, if that is a table, and the line that hides it.
+    fold: str = ""
 
     def __repr__(self) -> str:
         return self.text
@@ -71,7 +73,7 @@ def show(table: pd.DataFrame | pd.Series, *, fold: str = "") -> Shown:
     markup = f"<table>\n<thead><tr>{line(names, 'th')}</tr></thead>\n<tbody>\n{body}\n</tbody></table>"
     if fold:
         markup = f"<details><summary>{_escape(fold)} ({len(rows)} rows)</summary>\n{markup}</details>"
-    return Shown("\n".join(" | ".join(row) for row in [names, *rows]), markup)
+    return Shown("\n".join(" | ".join(row) for row in [names, *rows]), markup, table, fold)
 
 
 def show_any(table: pd.DataFrame, *, fold: str = "") -> "Outputs":
@@ -104,6 +106,7 @@ class Picture:
 
     png: bytes
     description: str
+    figure: "Figure | None" = None
 
     def __repr__(self) -> str:
         return f"Figure: {self.description}"
@@ -125,4 +128,4 @@ def picture(figure: "Figure", metadata: Mapping[str, str] | None = None) -> Pict
     """Render a figure, with its title as the alternative text."""
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png", metadata={"Software": None, **(metadata or {})})
-    return Picture(buffer.getvalue(), " ".join(figure.get_suptitle().split()))
+    return Picture(buffer.getvalue(), " ".join(figure.get_suptitle().split()), figure)

@@ -12,6 +12,12 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 
+from asktwice.display.fonts import fit_fonts, has_further_fonts
+
+VECTOR_FORMATS = {
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}  # Undated, so that equal figures are equal files.
 INK, GREY = "#222222", "#999999"
 _PALETTE = ("#332288", "#CC6677", "#117733", "#DDAA33", "#88CCEE", "#882255", "#44AA99", "#AA4499", "#999933")
 _OTHERS = ("#EE7733", "#0077BB", "#CC3311", "#009988", "#EE3377", "#33BBEE")
@@ -65,6 +71,7 @@ class StyledFigure(Figure):
     """A figure that keeps its style whenever it is drawn, and that a notebook shows without pyplot."""
 
     def draw(self, renderer: RendererBase) -> None:
+        fit_fonts(self)
         with styled():  # Matplotlib makes the ticks only now.
             super().draw(renderer)
 
@@ -82,9 +89,24 @@ def new_figure(width: float, height: float, title: str = "") -> Figure:
     return figure
 
 
+def as_vectors(figure: Figure, kind: str) -> bytes:
+    """A figure that has been drawn once, as the content of a file in one of the VECTOR_FORMATS."""
+    buffer = io.BytesIO()
+    figure.set_layout_engine("none")  # It keeps the layout that it has.
+    # Journals ask for TrueType. Another script's font may be of a kind that only Type 3 can embed.
+    with mpl.rc_context({"svg.hashsalt": "asktwice", "pdf.fonttype": 3 if has_further_fonts(figure) else 42}):
+        figure.savefig(buffer, format=kind, metadata=VECTOR_FORMATS[kind])
+    return buffer.getvalue()
+
+
 def short(name: str, width: int = 48) -> str:
     """A label cut to fit."""
     return name if len(name) <= width else name[: width - 1] + "…"
+
+
+def middle_out(name: str, width: int) -> str:
+    """A label cut in its middle, for names that differ at either end."""
+    return name if len(name) <= width else f"{name[: width // 2]}…{name[1 + width // 2 - width :]}"
 
 
 def wrapped(text: str, width: int = 110) -> str:

@@ -1,11 +1,10 @@
 """A user's responses, with as much of the papers' data beside them as covers the same materials."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import pandas as pd
 
-from asktwice.comprehension.glmms import Glmms
 from asktwice.comprehension.study import Comprehension
 from asktwice.concepts.analysis import TASKS
 from asktwice.concepts.dissimilarities import MIN_CONCEPTS
@@ -13,13 +12,12 @@ from asktwice.concepts.encoded import encode
 from asktwice.concepts.procrustes import Procrustes
 from asktwice.concepts.study import Concepts
 from asktwice.data.names import CATEGORIES
-from asktwice.data.responses import MODEL, PEOPLE, Judgements, Responses
+from asktwice.data.responses import PEOPLE, Judgements, Responses
 from asktwice.errors import SourceUnavailable
 from asktwice.loading import renamed
 from asktwice.papers.dentella.readers import DENTELLA_PEOPLE, answer_key, paper_items, paper_people
 from asktwice.papers.leuven.joined import among_leuven, leuven_responses
 from asktwice.papers.suresh import readers
-from asktwice.stats.r_bridge import r_available
 
 SURESH_PEOPLE = "People (Suresh et al.)"
 _TAKEN = {DENTELLA_PEOPLE, SURESH_PEOPLE, *readers.LANGUAGE_MODELS, "word2vec", "CLIP"}
@@ -42,33 +40,12 @@ class Compared:
     concepts: Concepts
     procrustes: Procrustes
     seed: int
+    judged: frozenset[str]  # The user's concepts.
 
-    @cached_property
-    def glmms_of_models(self) -> dict[str, Glmms]:
-        """The comparisons in which models take part, by name. There are none without R."""
-        study = self.comprehension
-        if not (study.trials["agent"].eq(MODEL).any() and r_available()):
-            return {}
-        against = {
-            f"models against {group}": study.against_people(group) for group in groups_of_people(study.trials)
-        }
-        return {"among models": study.among_models} | against
-
-    @cached_property
-    def glmms(self) -> dict[str, Glmms]:
-        """Those comparisons, and one within each of the user's groups of people."""
-        groups = [group for group in groups_of_people(self.own.trials) if r_available()]
-        return self.glmms_of_models | {
-            f"among {group}": self.comprehension.among_people(group) for group in groups
-        }
-
-    @cached_property
-    def tests(self) -> pd.DataFrame:
-        """The likelihood-ratio tests of every comparison."""
-        columns = ["outcome", "term", "chi2", "df", "p", "comparison", "note"]
-        tables = [one.tests.assign(comparison=name) for name, one in self.glmms.items()]
-        tables = [table[columns].astype({"df": "Int64"}) for table in tables if len(table)]
-        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)
+    @property
+    def factors(self) -> tuple[str, ...]:
+        """The factors that are tested, under their columns' names."""
+        return next((one.design.factors for one in self.comprehension.comparisons.values()), ())
 
 
 def groups_of_people(trials: pd.DataFrame) -> list[str]:
@@ -76,7 +53,9 @@ def groups_of_people(trials: pd.DataFrame) -> list[str]:
     return sorted(set(trials.loc[trials["agent"] == PEOPLE, "group"]))
 
 
-def compared(own: Responses, draws: int, seed: int, baselines: bool) -> Compared:
+def compared(
+    own: Responses, draws: int, seed: int, baselines: bool, factors: str | Sequence[str] = ()
+) -> Compared:
     """Set up both studies. With `baselines`, add the papers' data where they apply, and a note where they do not."""
     concepts = frozenset(concept for source in own.judgements for concept in encode(source).concepts)
     people, key = own.trials.iloc[:0], answer_key()
@@ -99,8 +78,10 @@ def compared(own: Responses, draws: int, seed: int, baselines: bool) -> Compared
     # A shuffle for the paper's statistic costs the cube of the number of concepts, so many concepts get fewer.
     permutations = 10 * draws - 1 if len(concepts) <= 60 else draws - 1
     procrustes = Procrustes(judged, beside=papers, draws=draws, permutations=permutations, seed=seed)
-    first = Comprehension([Responses(own.trials, items=items), Responses(people)], seed=seed, counts=True)
-    return Compared(own, people, items, (*notes, *own.notes), first, ranks, procrustes, seed)
+    first = Comprehension(
+        replace(own, items=items), seed=seed, counts=True, factors=factors, beside=Responses(people)
+    )
+    return Compared(own, people, items, (*notes, *own.notes), first, ranks, procrustes, seed, concepts)
 
 
 def _study1(own: Responses) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:

@@ -1,6 +1,6 @@
 """From inputs to results, and to a written report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -20,12 +20,13 @@ def analyse(
     draws: int = 200,
     seed: int = 0,
     baselines: bool = True,
+    factors: str | Sequence[str] = (),
 ) -> Results:
     """Read runs, exports, files and tables, and return their `Results`, which are computed when asked for.
 
     `inputs`, `columns`, `agent` and `scale` are those of `load`. `draws` is the number of bootstrap refits of
     Study 2. With `baselines`, the papers' people and models stand beside any items and concepts that they share.
-
+    `factors` names columns of the comprehension trials, or of their items, whose effects are to be tested.
     >>> import asktwice
     >>> import pandas as pd
     >>> simulated = pd.DataFrame({"model": "simulated", "item": list("aabb"), "accuracy": [1, 1, 1, 0]})
@@ -36,7 +37,7 @@ def analyse(
     check_draws(draws, seed)
     given = as_list(inputs)
     responses = load(given, columns=columns, agent=agent, scale=scale)
-    return Results(compared(responses, draws, seed, baselines), _paths(given))
+    return Results(compared(responses, draws, seed, baselines, factors), _paths(given))
 
 
 def report(
@@ -49,6 +50,7 @@ def report(
     draws: int = 200,
     seed: int = 0,
     force: bool = False,
+    factors: str | Sequence[str] = (),
 ) -> Path:
     """Call `analyse`, save its results in the folder `out`, and return the path of `report.html`.
 
@@ -63,7 +65,10 @@ def report(
     """
     given = as_list(inputs)
     checked_destination(Path(out), _paths(given), force)
-    return analyse(given, columns=columns, agent=agent, scale=scale, draws=draws, seed=seed).save(out, force)
+    results = analyse(
+        given, columns=columns, agent=agent, scale=scale, draws=draws, seed=seed, factors=factors
+    )
+    return results.save(out, force)
 
 
 def _paths(inputs: list[Input]) -> list[Path]:

@@ -1,17 +1,21 @@
-"""The findings in plain words, with which a report opens."""
+"""The findings in plain words, for each respondent and for the design."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
+from asktwice.comprehension.analysis import chance_levels
 from asktwice.comprehension.study import Comprehension
 from asktwice.comprehension.uncertainty import BOTH
 from asktwice.concepts.comparisons import ALL, WITHIN
-from asktwice.data.responses import FEATURES, LISTED, MISSING, NO_ANSWER
+from asktwice.data.responses import FEATURES, LISTED, MISSING, NO_ANSWER, TIMED_OUT
+from asktwice.display.showing import format_p
 from asktwice.papers.leuven.readers import GPT4, LEUVEN_PEOPLE
+from asktwice.reporting.apa import listed
 from asktwice.reporting.baseline import SURESH_PEOPLE, Compared
 
+_MOST_TERMS = 4
 _Row = dict[Any, Any]
 _Pair = tuple[str, str, str, str]  # The respondent and the method of two sources.
 
@@ -19,35 +23,71 @@ _Pair = tuple[str, str, str, str]  # The respondent and the method of two source
 def findings(data: Compared) -> dict[str, list[str]]:
     """A few sentences on each of the user's respondents in each study, by heading."""
     groups, names = data.own.trials["group"].unique(), [source.respondent for source in data.own.judgements]
-    found = {f"{group}: comprehension": list(_comprehension(data.comprehension, group)) for group in groups}
+    study, rates = data.comprehension, data.comprehension.intervals()
+    found = {
+        f"{group}: comprehension": list(_comprehension(study, group, rates[rates["group"] == group]))
+        for group in groups
+    }
     found |= {f"{name}: concepts": list(_concepts(data, name)) for name in dict.fromkeys(names)}
     return found or {"Nothing to analyse": ["The inputs hold no trials or judgements that could be kept."]}
 
 
-def _interval(row: _Row, form: str) -> str:
+def design_findings(study: Comprehension) -> Iterator[str]:
+    """What the permutation tests say of accuracy, in a sentence for each comparison, and the size of a few effects."""
+    for comparison in study.comparisons.values():
+        tests = comparison.permutation_tests.dropna().query("outcome == 'accuracy' and term != 'agent'")
+        terms = [(row["term"].replace(":", " × "), row["p_permutation"]) for row in tests.to_dict("records")]
+        found = [f"{term} (p {'= ' * (p >= 0.001)}{format_p(p)})" for term, p in terms if p <= 0.05]
+        absent = [term for term, p in terms if p > 0.05 and "×" not in term]
+        if not (found or absent):
+            continue
+        more = [f"{len(found) - _MOST_TERMS} more"] if len(found) > _MOST_TERMS else []
+        clauses = [f"varies with {listed([*found[:_MOST_TERMS], *more])}"] if found else []
+        clauses += [f"shows no clear effect of {' or '.join(absent)}"] if absent else []
+        where = comparison.name if len(comparison.agents) == 1 else f"for {comparison.name}"
+        yield f"{where[0].upper()}{where[1:]}, accuracy {', and '.join(clauses)}, by permutation tests."
+    pairs = study.differences.query("outcome == 'accuracy' and variable not in ('model', 'setting', 'group')")
+    pairs = pairs.drop_duplicates(["comparison", "variable"], keep=False).sort_values("p", kind="stable")
+    for row in pairs.head(2).to_dict("records"):
+        points = {name: 100 * row[name] for name in ("difference", "low", "high")}
+        where = f" {row['comparison']}" if pairs["comparison"].nunique() > 1 else ""
+        yield (
+            f"For {row['variable']}{where}, {row['level']} minus {row['other_level']} is {points['difference']:+.0f} "
+            f"points{interval(points, '+.0f')}."
+        )
+
+
+def interval(row: _Row, form: str) -> str:
+    """A row's 95% interval in brackets, or nothing if it has none."""
     return "" if pd.isna(row["low"]) else f" (95% interval {row['low']:{form}} to {row['high']:{form}})"
 
 
-def _comprehension(study: Comprehension, group: str) -> Iterator[str]:
-    rates = {row["outcome"]: row for row in study.intervals().to_dict("records") if row["group"] == group}
+def _comprehension(study: Comprehension, group: str, intervals: pd.DataFrame) -> Iterator[str]:
+    rates = {row["outcome"]: row for row in intervals.to_dict("records")}
+    trials = study.trials[study.trials["group"] == group]
     if accuracy := rates.get("accuracy"):
         right = f"{accuracy['rate']:.0%} of {accuracy['n']:,}"
-        guessing = " That cannot be told from guessing." if accuracy["low"] <= 0.5 <= accuracy["high"] else ""
-        yield f"{right} replies were right{_interval(accuracy, '.0%')}.{guessing}"
+        chance = chance_levels(trials)["accuracy"]
+        guessing = (
+            " That cannot be told from guessing." if accuracy["low"] <= chance <= accuracy["high"] else ""
+        )
+        yield f"{right} replies were right{interval(accuracy, '.0%')}.{guessing}"
     else:
         yield "No reply could be scored."
     if stability := rates.get("stability"):
         yield (
             f"The answer was the same on every repetition in {stability['rate']:.0%} of {stability['n']:,} "
-            f"cases{_interval(stability, '.0%')}."
+            f"cases{interval(stability, '.0%')}."
         )
     elif accuracy:
         yield "Stability is unknown, as no question has a full set of repeated replies."
-    responses = study.trials.loc[study.trials["group"] == group, "response"]
+    responses = trials["response"]
     if count := responses.isin(NO_ANSWER).sum():
-        yield f"{count:,} of all {len(responses):,} replies gave neither yes nor no, and count as wrong."
-    if count := responses.isin(MISSING).sum():
-        yield f"{count:,} of all {len(responses):,} were empty or cut off, and are left out."
+        yield f"{count:,} of all {len(responses):,} replies gave none of the options, and count as wrong."
+    late = (responses == TIMED_OUT).sum()
+    for count, why in ((responses.isin(MISSING).sum() - late, "were empty or cut off"), (late, "timed out")):
+        if count:
+            yield f"{count:,} of all {len(responses):,} {why}, and are left out."
     for _, rows in study.versus_people[study.versus_people["respondent"] == group].groupby(
         ["against", "outcome"]
     ):
@@ -62,7 +102,7 @@ def _against_people(row: _Row) -> str:
     return (
         f"Beside {row['against']}, on the same {row['items']} items, its {row['outcome']} is {row['rate']:.0%} "
         f"against their {row['people_mean']:.0%}: a difference of {points['difference']:+.0f} points"
-        f"{_interval(points, '+.0f')}{chance}. "
+        f"{interval(points, '+.0f')}{chance}. "
         f"Among those {row['people']:,} people it stands at percentile {row['percentile']:.0f}."
     )
 
@@ -119,7 +159,7 @@ def _rho(scopes: dict[str, _Row]) -> str:
 
     def words(row: _Row) -> str:
         chance = ", no better than with shuffled concepts" if row["p"] > 0.05 else ""
-        return f"{row['rho']:.2f}{_interval(row, '.2f')}{chance}"
+        return f"{row['rho']:.2f}{interval(row, '.2f')}{chance}"
 
     if WITHIN not in scopes:
         return f"rho = {words(scopes[ALL])}"

@@ -1,7 +1,7 @@
 """The folder of a report: its files, and when they may be replaced."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from asktwice.data.writing import Destination, starts_with
 from asktwice.errors import InputError
@@ -10,6 +10,7 @@ TABLES = (
     "summary", "tests", "agreement", "agreement_tests", "reliability", "choice_model", "bias", "choosers",
     "triplet_fit", "coherence",
 )  # fmt: skip
+DESIGN_TABLES = ("trials", "differences", "cell_means")
 PAGE, TITLE = "report.html", "asktwice report"
 FILES = (*(f"{table}.csv" for table in TABLES), PAGE)
 # The headers in reports that were written before there was a ledger.
@@ -34,6 +35,19 @@ def checked_destination(
     destination = Destination(folder, "report", force, _is_of_a_report)
     destination.check(names)
     return destination
+
+
+def free_name(destination: Destination, inputs: Sequence[Path], name: str) -> str:
+    """A name for any file but the FILES, which gives way to an input or a user's own file, such as an edited draft."""
+    path = PurePosixPath(name)
+    try:
+        destination.check([name])
+        taken = (destination.folder / name).resolve() in {one.resolve() for one in inputs}
+    except InputError:
+        if any(parent.is_file() for parent in (destination.folder / name).parents):
+            raise
+        taken = True
+    return free_name(destination, inputs, str(path.with_stem(f"{path.stem}.new"))) if taken else name
 
 
 def _is_of_a_report(path: Path) -> bool:

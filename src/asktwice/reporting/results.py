@@ -1,13 +1,13 @@
 """The results of `analyse`, as one object."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
+from tqdm import tqdm
 
-from asktwice.comprehension.analysis import summarise
 from asktwice.comprehension.study import Comprehension
 from asktwice.concepts.procrustes import Procrustes
 from asktwice.concepts.study import Concepts
@@ -15,10 +15,13 @@ from asktwice.data.responses import Responses
 from asktwice.data.tables import csv_text
 from asktwice.display.showing import Shown, bullets
 from asktwice.reporting.baseline import Compared
-from asktwice.reporting.findings import findings
-from asktwice.reporting.folder import FILES, PAGE, TABLES, TITLE, checked_destination
+from asktwice.reporting.draft import draft
+from asktwice.reporting.findings import design_findings, findings
+from asktwice.reporting.folder import DESIGN_TABLES, FILES, PAGE, TABLES, checked_destination, free_name
 from asktwice.reporting.matrices import matrix_files
-from asktwice.reporting.sections import report_page
+from asktwice.reporting.page import Page
+from asktwice.reporting.script import r_script
+from asktwice.reporting.sections import SECTIONS
 
 
 class Results:
@@ -35,7 +38,7 @@ class Results:
     simulated: comprehension
     - 75% of 4 replies were right ...
     >>> results.summary.shape, results.coherence.shape
-    ((1, 7), (0, 13))
+    ((1, 11), (0, 13))
     """
 
     def __init__(self, data: Compared, inputs: Iterable[Path]) -> None:
@@ -50,7 +53,8 @@ class Results:
     @cached_property
     def _findings(self) -> Shown:
         notes = {"Read this with the findings": list(self.notes)} if self.notes else {}
-        return bullets({**findings(self._data), **notes})
+        effects = {"Comparisons": lines} if (lines := list(design_findings(self.comprehension))) else {}
+        return bullets({**findings(self._data), **effects, **notes})
 
     @property
     def responses(self) -> Responses:
@@ -81,21 +85,35 @@ class Results:
     def summary(self) -> pd.DataFrame:
         """A row for each respondent and setting, and then for the paper's people as one.
 
-        It gives `accuracy` over the scored `trials`, and `stability` over the repeated `items`.
+        It gives `accuracy` over the scored `trials` and `stability` over the repeated `items`, with their intervals.
         """
-        people, rows = (
-            self._data.people,
-            [summarise(self.responses.trials, ["group", "respondent", "setting"])],
-        )
+        people, seed = self._data.people, self._data.seed
+        rows = [Comprehension(self.responses, seed=seed).rates(["group", "respondent", "setting"])]
         if len(people):
-            rows.append(summarise(people).assign(respondent=people["group"].iloc[0]))
+            rows.append(Comprehension(people, seed=seed).rates().assign(respondent=people["group"].iloc[0]))
         columns = ["respondent", "setting", "trials", "accuracy", "stability", "items", "group"]
+        columns += ["accuracy_low", "accuracy_high", "stability_low", "stability_high"]
         return pd.concat(rows, ignore_index=True)[columns]
 
     @property
+    def trials(self) -> pd.DataFrame:
+        """A row for each comprehension reply, with every column of its input and its item."""
+        return self.comprehension.trials
+
+    @property
     def tests(self) -> pd.DataFrame:
-        """A row for each likelihood-ratio test of a `term` in a `comparison`. It has no rows without R."""
-        return self._data.tests
+        """A row for each `term` in a `comparison`, with `p_permutation` and, given R, its likelihood-ratio test."""
+        return self.comprehension.tests
+
+    @property
+    def differences(self) -> pd.DataFrame:
+        """A row for two models, or two levels of a condition or factor, with their `difference` and `p_holm`."""
+        return self.comprehension.differences
+
+    @property
+    def cell_means(self) -> pd.DataFrame:
+        """A row for each outcome, group and combination of the `factors`."""
+        return self.comprehension.cell_means
 
     @property
     def agreement(self) -> pd.DataFrame:
@@ -140,14 +158,27 @@ class Results:
         return pd.concat(tables, ignore_index=True) if tables else self.procrustes.coherence
 
     def save(self, folder: str | PathLike[str], force: bool = False) -> Path:
-        """Write `report.html`, and each table and matrix as CSV, into a folder. Returns the path of the page.
+        """Write `report.html`, its tables and figures, `methods.md` and `analysis.R`. Returns the path of the page.
 
         Files there that asktwice did not write, or that were changed since, are replaced only with `force`.
         """
         matrices = matrix_files(self._data)
         destination = checked_destination(Path(folder), self._inputs, force, [*FILES, *matrices])
-        files = {f"{name}.csv": csv_text(getattr(self, name)) for name in TABLES} | matrices
-        files[PAGE] = report_page(self._data, TITLE)
+        place = partial(free_name, destination, self._inputs)
+        page = Page(place)
+        layout = "Report, section {n} of {total} after {elapsed}: {desc}"
+        with tqdm(
+            total=len(SECTIONS), bar_format=layout, delay=3, leave=False, mininterval=0, miniters=1
+        ) as bar:
+            for section in SECTIONS:
+                bar.set_description_str(section.heading, refresh=False)
+                bar.update()
+                page.add(section, self._data)
+        files: dict[str, str | bytes] = {f"{name}.csv": csv_text(getattr(self, name)) for name in TABLES}
+        files |= {place(f"{name}.csv"): csv_text(getattr(self, name)) for name in DESIGN_TABLES}
+        if self.tests["df"].notna().any():
+            files[place("analysis.R")] = r_script(self.comprehension, place("trials.csv"))
+        files |= {**matrices, **page.files, place("methods.md"): draft(self._data), PAGE: page.html()}
         read = {path.resolve() for path in self._inputs}
         stale = [name for name in destination.leftovers(files) if Path(folder, name).resolve() not in read]
         destination.write({**files, **dict.fromkeys(stale)})

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from asktwice.comprehension.analysis import OUTCOMES, reply_kinds, summarise
+from asktwice.comprehension.sequence import own_intercepts
 from asktwice.comprehension.study import Comprehension
 from asktwice.data import paths
 from asktwice.data.responses import MODEL, PEOPLE
@@ -29,7 +30,23 @@ def rates(data: Compared) -> Outputs:
     if study.trials["accuracy"].isna().all():
         return [show(study.summary())] if len(study.trials) else []
     figure = study.rates_figure("Accuracy and stability by setting, strict coding")
-    return [picture(figure), show(study.summary())]
+    return [picture(figure), show(study.rates())]
+
+
+def tests(data: Compared) -> Outputs:
+    """Each term's tests, and the differences between levels."""
+    study = data.comprehension
+    columns = ["comparison", "outcome", "term", "p_permutation", "chi2", "df", "p", "note"]
+    outputs = show_any(study.tests[columns])
+    for variable, rows in study.differences.groupby("variable", sort=False):
+        outputs += show_any(rows.drop(columns="variable"), fold=f"Differences by {variable}")
+    return outputs
+
+
+def factors(data: Compared) -> Outputs:
+    """The cell means of the factors that were asked for."""
+    study = data.comprehension
+    return [picture(study.factors_figure()), show(study.cell_means)] if len(study.cell_means) else []
 
 
 def among_people(data: Compared) -> Outputs:
@@ -66,20 +83,23 @@ def other_models(data: Compared) -> Outputs:
 
 
 def glmms(data: Compared) -> Outputs:
-    """The GLMMs' tests and coefficients, and what was left out."""
+    """The GLMMs' formulas and coefficients, and what was left out."""
     study, models = data.comprehension, _models(data)["respondent"].nunique()
     if study.trials.empty:
         return []
     if not r_available():
         return [say(f"No GLMM was fitted. {HOW_TO_GET_R}")]
-    outputs = show_any(data.tests)
-    for name, one in data.glmms.items():
+    outputs: Outputs = []
+    for name, comparison in study.comparisons.items():
+        one = comparison.glmms
         outputs.append(say(*(f"Left out, {name}, {why}" for why in one.left_out)))
         outputs += show_any(one.formulas.drop(columns="outcome"), fold=f"Models fitted, {name}")
         outputs += show_any(one.coefficients(), fold=f"Coefficients of the full models, {name}")
     if models > 1:
         for outcome in OUTCOMES:
-            outputs += show_any(study.against_half(outcome), fold=f"Each model's {outcome} against one half")
+            outputs += show_any(
+                own_intercepts(study.trials, outcome), fold=f"Each model's {outcome} against one half"
+            )
     if not groups_of_people(study.trials):
         outputs.append(say("Left out: the tests of agent, as there are no people on these items."))
     elif len(study.versus_people) and models == 1:
@@ -98,12 +118,12 @@ def replies(data: Compared) -> Outputs:
     kinds, models = reply_kinds(data.own.trials), _models(data)
     kinds["unreadable_rate"] = 1 - (kinds["right"] + kinds["wrong"]) / kinds["replies"]
     written = models[models["reply"] != ""].sample(frac=1, random_state=data.seed)
-    keys = ["respondent", "setting", "response"]
+    keys = ["group", "setting", "response"]
     some = written.groupby(keys).head(_SAMPLES).sort_values(keys)
     prompts = data.items.reindex(columns=["fingerprint", "prompt"]).set_index("fingerprint")["prompt"]
-    some["item"] = some["fingerprint"].map(prompts).fillna(some["item"])
+    some["item"] = some["fingerprint"].map(prompts).fillna(some.get("item_id", some["item"]))
     some["reply"] = some["reply"].str[:400]
-    columns = ["respondent", "setting", "item", "answer", "reply", "response"]
+    columns = ["group", "setting", "item", "answer", "reply", "response"]
     return [show(kinds), *show_any(some[columns], fold="Sample replies")]
 
 
@@ -116,8 +136,8 @@ def behind_the_rates(data: Compared) -> Outputs:
         "Overall rates, with 95% intervals.": study.intervals(),
         "d', with its interval, says how well yes-items are told from no-items. A negative criterion is a "
         "leaning to yes.": study.signal_detection,
-        "Stability beside chance, which is p³ + (1 − p)³ for three replies at the respondent's own rate of "
-        "yes.": study.stability_against_chance,
+        "Stability beside what answering at random would give, at the respondent's own rate of each "
+        "option.": study.stability_against_chance,
         "Accuracy by kind of item.": study.item_contrasts,
         "Do models find the same items hard as people? Rank correlations over items.": study.shared_difficulty,
         "What a rule that sees one surface cue would score on these items.": study.surface_cues,
@@ -126,14 +146,18 @@ def behind_the_rates(data: Compared) -> Outputs:
         part for text, table in tables.items() if len(table) for part in (say(text), show(table))
     ]
     if groups_of_people(own):
-        each = Comprehension(own[own["agent"] == PEOPLE], seed=data.seed).intervals("respondent")
+        each = Comprehension(own[own["agent"] == PEOPLE], seed=data.seed).intervals(["group", "respondent"])
         outputs += show_any(each, fold="Each participant's intervals")
     return outputs
 
 
 def other_choices(data: Compared) -> Outputs:
     """The tests of the models under the lenient coding and with by-item slopes."""
-    tables = [one.other_choices.assign(comparison=name) for name, one in data.glmms_of_models.items()]
+    tables = [
+        one.glmms.other_choices.assign(comparison=name)
+        for name, one in data.comprehension.comparisons.items()
+        if MODEL in one.agents and r_available()
+    ]
     return show_any(pd.concat(tables)) if tables else []
 
 

@@ -14,6 +14,7 @@ from asktwice.papers.dentella.readers import paper_people
 from asktwice.simulation.agreement import check_agreement
 from asktwice.simulation.calibration import check_comprehension, check_concepts, check_unrelated
 from asktwice.simulation.comprehension import Population, estimate_population
+from asktwice.simulation.designs import check_designs
 from asktwice.simulation.power import GLMM, power_in_two_settings, simulate_power
 
 DIFFERENCES = (0.0, 0.03, 0.06, 0.15)  # ChatGPT-4 was .06 below people in the paper.
@@ -37,6 +38,7 @@ SIMULATIONS: dict[str, Callable[[], pd.DataFrame]] = {
     "power": _power,
     "power_in_two_settings": lambda: power_in_two_settings(_population(), 0.06, 40, 400, studies=2000),
     "comprehension_checks": lambda: check_comprehension(_population(), studies=2000, glmm_studies=200),
+    "design_checks": lambda: check_designs(_population(), studies=600, glmm_studies=200),
     "concepts_checks": lambda: check_concepts(studies=300, draws=60),
     "unrelated_checks": lambda: check_unrelated(studies=900),
     "agreement_checks": lambda: check_agreement(studies=600, choice_studies=250),

@@ -14,6 +14,8 @@ from asktwice.stats.intervals import exact_interval
 from asktwice.stats.r_bridge import call_r
 
 INTERCEPT = "intercept"
+MOST_COEFFICIENTS = 20  # Beyond this the exact fit takes minutes, and callers ask for the approximate one.
+APPROXIMATE = f"Fitted with nAGQ = 0, as there are over {MOST_COEFFICIENTS} coefficients."
 _RANDOM = re.compile(r"\([^()|]*\|[^()]*\)")
 _NAME = re.compile(r"[A-Za-z_]\w*")
 # lme4's own words hold gradients that differ between machines; they are kept in `MixedFit.messages`.
@@ -53,12 +55,14 @@ def fit_glmm(
     *,
     counts: bool = False,
     quick: bool = False,
+    approximate: bool = False,
 ) -> MixedFit:
     """Fit a logistic `glmer` to a 0/1 outcome, leaving out rows where the outcome is missing.
 
     `baseline` names each factor's reference level (default: the first in sorted order). `counts` sums
     identical rows into binomial counts, which gives the same estimates faster. `quick` is for refits by the
     thousand: a looser optimiser, and no Hessian, so no gradient check and slightly different errors.
+    `approximate` is lme4's nAGQ = 0, which finds the coefficients together with the random effects.
     """
     outcome, fixed, random = _split(formula)
     rows = _model_rows(formula, data)
@@ -73,7 +77,10 @@ def fit_glmm(
     sent, labels = _encode(rows, baseline or {})
     if finite.any():
         response = "cbind(right_, all_ - right_)" if counts else outcome
-        result = call_r("fit_binomial", response, fixed, random, sent.assign(finite_=finite), quick)
+        result = call_r(
+            "fit_binomial", response, fixed, random, sent.assign(finite_=finite), quick, approximate
+        )
+        notes += [APPROXIMATE] if approximate else []
     else:
         result = {"error": ["nothing varies within its cells"], "said": []}
     if counts and "error" not in result:  # Without the binomial coefficients it is the trials' likelihood.

@@ -1,5 +1,7 @@
 """95% intervals for rates and for squared correlations."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special, stats
@@ -13,21 +15,26 @@ def exact_interval(successes: int, trials: int) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def clustered_interval(
-    rate: float, variance: float, clusters: int, observations: float
-) -> tuple[float, float]:
-    """The Wilson interval at the sample size that a cluster bootstrap's variance implies.
+def unseen_shares(random: np.random.Generator, units: int, draws: int, unseen: float = 1) -> np.ndarray:
+    """The weight of an `unseen` unit, or part of one, beside `units` others in each draw of a Bayesian bootstrap."""
+    return random.permutation(_evenly_spread(unseen, units, draws))
 
-    Percentiles of the draws cover too little with few items and a rate near 1, and collapse at 1. The implied
-    size is at most the real one, and a rate of 0 or 1 counts each cluster as one observation.
+
+@lru_cache(maxsize=256)
+def _evenly_spread(unseen: float, units: int, draws: int) -> np.ndarray:
+    return special.betaincinv(unseen, units, (np.arange(draws) + 0.5) / draws)
+
+
+def with_unseen(
+    rates: np.ndarray, unseen: np.ndarray, tail: float = TAIL, less: ArrayLike = 0
+) -> tuple[float, float]:
+    """An interval from draws of a rate, after subtracting `less` from each.
+
+    The lower bound adds an unseen unit that scores 0, and the upper bound one that scores 1. For units that score only
+    0 or 1 this is the Clopper-Pearson interval. Since a draw never falls when a unit's score rises, nor does a bound.
     """
-    if clusters < 2:
-        return float("nan"), float("nan")
-    implied = rate * (1 - rate) / max(variance, 1e-12) * (clusters - 1) / clusters
-    n = min(implied, observations) if 0 < rate < 1 else clusters
-    t2 = special.stdtrit(clusters - 1, TAIL) ** 2
-    middle, half = rate + t2 / (2 * n), np.sqrt(t2 * (rate * (1 - rate) / n + t2 / (4 * n**2)))
-    return max(float((middle - half) / (1 + t2 / n)), 0.0), min(float((middle + half) / (1 + t2 / n)), 1.0)
+    low = rates * (1 - unseen) - np.asarray(less)
+    return float(np.quantile(low, tail)), float(np.quantile(low + unseen, 1 - tail))
 
 
 def mean_difference(a: np.ndarray, b: np.ndarray) -> dict[str, float]:
@@ -46,12 +53,17 @@ def welch(difference: float, variances: np.ndarray, dfs: np.ndarray) -> dict[str
     return {"difference": difference, "low": difference - half, "high": difference + half, "p": p}
 
 
+def expanded_tail(clusters: int) -> float:
+    """The tail of a percentile interval, narrowed for the small number of clusters (Hesterberg, 2014)."""
+    return float(stats.norm.cdf(np.sqrt(clusters / (clusters - 1)) * stats.t.ppf(TAIL, clusters - 1)))
+
+
 def expanded_interval(draws: np.ndarray, clusters: int) -> tuple[float, float]:
-    """Percentiles of bootstrap draws, widened for the small number of clusters (Hesterberg, 2014)."""
+    """Percentiles of bootstrap draws at the `expanded_tail`."""
     draws = draws[np.isfinite(draws)]
     if clusters < 2 or not len(draws):
         return float("nan"), float("nan")
-    tail = stats.norm.cdf(np.sqrt(clusters / (clusters - 1)) * stats.t.ppf(TAIL, clusters - 1))
+    tail = expanded_tail(clusters)
     low, high = np.quantile(draws, [tail, 1 - tail])
     return float(low), float(high)
 

@@ -38,8 +38,9 @@ control_for <- function(quick) {
 
 # lme4's gradient check often fails by a hair on one processor and passes on another. So a fit that draws its
 # warning is taken further with BOBYQA, as `?convergence` advises, and only a warning that remains is reported.
-converged_glmer <- function(formula, data, control) {
+converged_glmer <- function(formula, data, control, approximate) {
   fit_with <- function(...) lme4::glmer(formula, data, family = binomial, ...)
+  if (approximate) return(fit_with(control = control, nAGQ = 0))
   first <- collecting(list(fit = fit_with(control = control)))
   if (!is.null(first$error)) stop(first$error)
   if (!any(grepl("failed to converge", first$said))) {
@@ -52,24 +53,27 @@ converged_glmer <- function(formula, data, control) {
 
 # `finite_` is FALSE for rows in cells whose outcome never varies. Their coefficients run to infinity and
 # their likelihood to 1, so the limit of the fit is the fit without them.
-fit_binomial <- function(outcome, fixed, random, data, quick) collecting({
+fit_binomial <- function(outcome, fixed, random, data, quick, approximate) collecting({
   finite <- data$finite_
   x <- model.matrix(as.formula(paste("~", fixed)), data)
   terms <- colnames(x)
-  rest <- qr(x[finite, , drop = FALSE])
-  estimable <- vapply(seq_along(terms), function(j) qr(unique(x[finite, -j, drop = FALSE]))$rank < rest$rank, NA)
+  # Rows that are alike in the fixed effects add nothing to a rank.
+  first <- !duplicated(data[c(all.vars(as.formula(paste("~", fixed))), "finite_")])
+  cells <- x[first & finite, , drop = FALSE]
+  rest <- qr(cells)
+  estimable <- vapply(seq_along(terms), function(j) qr(cells[, -j, drop = FALSE])$rank < rest$rank, NA)
   columns <- sort(rest$pivot[seq_len(rest$rank)])
   if (!all(finite) || !all(estimable)) {
     data$x_ <- x[, columns, drop = FALSE]
     fixed <- "0 + x_"
   }
   formula <- as.formula(paste(outcome, "~", fixed, "+", random))
-  fit <- converged_glmer(formula, data[finite, , drop = FALSE], control_for(quick))
+  fit <- converged_glmer(formula, data[finite, , drop = FALSE], control_for(quick || approximate), approximate)
   estimate <- se <- rep(NA_real_, length(terms))
   estimate[columns] <- lme4::fixef(fit)
   se[columns] <- sqrt(diag(as.matrix(vcov(fit))))
   estimate[!estimable] <- se[!estimable] <- NA
-  parameters <- qr(x)$rank + length(lme4::getME(fit, "theta"))
+  parameters <- qr(x[first, , drop = FALSE])$rank + length(lme4::getME(fit, "theta"))
   c(describe(fit), list(term = terms, estimate = estimate, se = se, parameters = parameters))
 })
 
@@ -82,4 +86,6 @@ fit_linear <- function(formula, data) collecting({
   ))
 })
 
-list(fit_binomial = fit_binomial, fit_linear = fit_linear)
+versions <- function() list(versions = c(as.character(getRversion()), utils::packageDescription("lme4")$Version))
+
+list(fit_binomial = fit_binomial, fit_linear = fit_linear, versions = versions)

@@ -1,0 +1,190 @@
+"""The Method section of `methods.md`, from what the inputs record."""
+
+import importlib.metadata
+from collections import defaultdict
+from collections.abc import Iterator
+
+import pandas as pd
+
+from asktwice.comprehension.analysis import CELL
+from asktwice.data.options import OPTIONS, options_in
+from asktwice.data.responses import MISSING, MODEL, NO_ANSWER, PEOPLE, UNSPECIFIED
+from asktwice.reporting import apa
+from asktwice.reporting.apa import counted, listed, plain
+from asktwice.reporting.baseline import Compared
+from asktwice.stats.glmm import APPROXIMATE
+from asktwice.stats.r_bridge import call_r
+
+_OF_A_MODEL = ("model", "revision", "run on")
+_NOT_PROCEDURE = (*_OF_A_MODEL, "tokens used", "file", "columns")
+_MOST_NAMED = 6
+
+
+def method(data: Compared) -> Iterator[str]:
+    """The section's headings and paragraphs."""
+    parts = {
+        "Models": _models(data),
+        "Participants": _participants(data),
+        "Materials and Design": _materials(data),
+        "Procedure": _procedure(data),
+        "Scoring": _scoring(data),
+        "Statistical Analysis": _analysis(data),
+    }
+    for heading, paragraphs in parts.items():
+        if found := list(paragraphs):
+            yield from (f"### {heading}", *found)
+
+
+def _facts(data: Compared) -> dict[str, dict[str, list[str]]]:
+    facts: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for respondent, name, value in data.own.provenance.drop_duplicates().to_numpy():
+        facts[respondent][name].append(value)
+    return facts
+
+
+def _names(names: list[str]) -> str:
+    more = [f"{len(names) - _MOST_NAMED} others"] if len(names) > _MOST_NAMED + 1 else []
+    return listed([*map(plain, names[:_MOST_NAMED] if more else names), *more])
+
+
+def _models(data: Compared) -> Iterator[str]:
+    trials = data.own.trials
+    names = [*trials.loc[trials["agent"] == MODEL, "respondent"].unique()]
+    names += [one.respondent for one in data.own.judgements if one.agent == MODEL]
+    if not (names := list(dict.fromkeys(names))):
+        return
+    yield f"We tested {counted(len(names), 'language model')}: {_names(names)}."
+    facts = _facts(data).values()
+    runs = {tuple(plain(", ".join(own[name])) for name in _OF_A_MODEL) for own in facts if "model" in own}
+    if runs:
+        yield apa.table(["Model", "Revision", "Run on"], sorted(runs))
+    if any("file" in own for name, own in _facts(data).items() if name.startswith(tuple(names))) or not runs:
+        yield "[Add the versions, prompts and sampling settings of the models whose replies came from a file.]"
+
+
+def _participants(data: Compared) -> Iterator[str]:
+    trials, excluded = data.own.trials, data.own.exclusions
+    people = set(trials.loc[trials["agent"] == PEOPLE, "respondent"])
+    for source in data.own.judgements:
+        if source.agent == PEOPLE and "rater" in source.table:
+            people |= set(source.table["rater"])
+    if people or len(excluded):
+        reasons = excluded["reason"].value_counts().items() if len(excluded) else ()
+        why = "; ".join(f"{plain(reason)}: {count}" for reason, count in reasons)
+        left_out = f", after we excluded {counted(len(excluded), 'sitting')} ({why})" if why else ""
+        yield (
+            f"The analyses include {counted(len(people), 'participant')}{left_out}. "
+            "[Add recruitment, demographics, payment and ethical approval.]"
+        )
+    if len(data.people):
+        yield (
+            f"For comparison, we used the replies of {data.people['respondent'].nunique():,} participants of "
+            f"Dentella et al. (2024) to {counted(data.people['item'].nunique(), 'shared item')}, as transcribed in "
+            "Psych-201."
+        )
+
+
+def _materials(data: Compared) -> Iterator[str]:
+    study = data.comprehension
+    trials = study.trials[study.trials["group"].isin(data.own.trials["group"])]
+    if len(trials):
+        cells = trials[OPTIONS].fillna("").unique() if OPTIONS in trials else [""]
+        options = _names(["/".join(options_in(cell)) for cell in cells])
+        least, most = trials.groupby(CELL).size().agg(["min", "max"])
+        times = counted(most, "time") if least == most else f"{least} to {most} times"
+        text = f"The comprehension task had {counted(trials['item'].nunique(), 'item')}"
+        text += f", with the response options {options}." if trials["answer"].ne("").any() else "."
+        text += f" A respondent met each of their items {times}"
+        settings = [one for one in trials["setting"].unique() if one != UNSPECIFIED]
+        text += f" per setting ({_names(sorted(settings))})." if settings else "."
+        for kind, names in (("condition", data.own.conditions), ("factor", data.factors)):
+            for name in names:
+                levels = _names(sorted(trials[name].dropna().unique()))
+                text += f" The {kind} {plain(name)} had the level(s) {levels}."
+        yield text
+    if data.own.judgements:
+        tasks = _names(list(dict.fromkeys(source.method for source in data.own.judgements)))
+        yield f"Following Suresh et al. (2023), the structure of {len(data.judged):,} concepts was measured by {tasks}."
+
+
+def _procedure(data: Compared) -> Iterator[str]:
+    """Each recorded fact once, with the respondents of whom it holds."""
+    facts = {name: own for name, own in _facts(data).items() if set(own) - set(_NOT_PROCEDURE)}
+    holders: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for respondent, own in facts.items():
+        for name, values in own.items():
+            for value in values if name not in _NOT_PROCEDURE else ():
+                holders[name, value].append(respondent)
+    by_whom: dict[tuple[str, ...], list[tuple[str, str]]] = defaultdict(list)
+    for fact, respondents in holders.items():
+        by_whom[tuple(respondents)].append(fact)
+    for names, shared in sorted(by_whom.items(), key=lambda entry: -len(entry[0])):
+        quoted = [(name, value) for name, value in shared if "prompt" in name or name == "examples"]
+        settings = [
+            f"{plain(name)} ({plain(value)})" for name, value in shared if (name, value) not in quoted
+        ]
+        who = "every run" if len(names) == len(facts) > 1 else _names(list(names))
+        if settings:
+            yield f"For {who}, the settings were {listed(settings)}."
+        for name, value in quoted:
+            yield from (f"For {who} ({plain(name)}):", apa.verbatim(value))
+
+
+def _scoring(data: Compared) -> Iterator[str]:
+    trials = data.own.trials
+    if trials.empty:
+        return
+    counts = trials["response"].value_counts()
+    text = (
+        "Accuracy was the proportion of scored trials with the right answer. An item was stable if all its "
+    )
+    text += "repetitions received the same answer (Dentella et al., 2024)."
+    for kinds, fate in ((NO_ANSWER, "gave no answer and counted as wrong"), (MISSING, "were left out")):
+        if found := [f"{kind}: {counts[kind]:,}" for kind in kinds if kind in counts]:
+            total = sum(counts.get(kind, 0) for kind in kinds)
+            text += f" Of {len(trials):,} replies, {total:,} {fate} ({'; '.join(found)})."
+    readers = trials.get("read_by", pd.Series(dtype=str)).value_counts()
+    for reader, words in (
+        ("judge", "were model-labelled by a judge that saw no key"),
+        ("user", "were corrected by us"),
+    ):
+        text += f" The readings of {readers[reader]:,} replies {words}." if reader in readers else ""
+    yield text
+
+
+def _analysis(data: Compared) -> Iterator[str]:
+    study, sentences = (
+        data.comprehension,
+        [f"Data were analysed with asktwice {_version()} (seed {data.seed})."],
+    )
+    if len(study.trials):
+        sentences.append(
+            "Confidence intervals of rates came from a Bayesian bootstrap over items, and over participants in a "
+            "group, with an added unit that keeps them wide near 0 and 1."
+        )
+    if comparisons := [one for one in study.comparisons.values() if len(one.permutation_tests)]:
+        unit = "item" if comparisons[0].design.unit == "item" else "set of items"
+        sentences.append(
+            f"Effects were tested in logistic regressions by permutation ({comparisons[0].draws:,} draws), flipping "
+            f"the sign of the score of each {unit} and of each participant. Models were treated as fixed. Pairwise "
+            "differences had cluster-robust *t* intervals, and Holm-corrected *p* values within each variable. No "
+            "other test was corrected."
+        )
+    if nested := [fit for one in study.comparisons.values() for fit in one.nested]:
+        r, lme4 = call_r("versions")["versions"]
+        sentences.append(
+            f"We also report likelihood-ratio tests of logistic mixed models with random intercepts, fitted with lme4 "
+            f"{lme4} (Bates et al., 2015) in R {r}. Having no random slopes, they can be anticonservative."
+        )
+        if any(APPROXIMATE in fit.larger.notes for fit in nested):
+            sentences.append("The largest of these models were fitted with nAGQ = 0.")
+    if data.own.judgements:
+        sentences.append(
+            "Agreement between two sources was the rank correlation of their dissimilarities among concepts, with "
+            "intervals from a bootstrap of concepts and raters, and *p* values from shuffling the concepts."
+        )
+    yield " ".join(sentences)
+
+
+def _version() -> str:
+    return next((one.version for one in importlib.metadata.distributions(name="asktwice")), "(not installed)")

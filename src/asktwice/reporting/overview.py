@@ -1,0 +1,99 @@
+"""The report's first screen: a few sentences, one figure and one table, however many respondents there are."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from asktwice.concepts.analysis import within
+from asktwice.concepts.comparisons import ALL
+from asktwice.display.showing import Outputs, picture, say, show
+from asktwice.reporting.baseline import Compared
+from asktwice.reporting.findings import design_findings, findings, interval
+
+_MOST_ROWS, _MOST_NAMED = 7, 2
+
+
+def first_screen(data: Compared) -> Outputs:
+    """What a reader with one minute should see."""
+    scored = data.own.trials["accuracy"].notna().any()
+    sentences = [*(_comprehension(data) if scored else ()), *_concepts(data)]
+    sentences = sentences or [lines[0] for lines in findings(data).values()][:_MOST_NAMED]
+    return [say(" ".join(sentences)), *(_rates(data) if scored else _agreement(data))]
+
+
+def _own_accuracy(data: Compared) -> list[dict[Any, Any]]:
+    table = data.comprehension.intervals().query("outcome == 'accuracy'")
+    table = table[table["group"].isin(data.own.trials["group"])]
+    return table.sort_values("rate", ascending=False, kind="stable").to_dict("records")
+
+
+def _comprehension(data: Compared) -> Iterator[str]:
+    rows = _own_accuracy(data)
+    if len(rows) <= _MOST_NAMED:
+        for row in rows:
+            yield f"{row['group']} answered {row['rate']:.0%} of {row['n']:,} trials rightly{interval(row, '.0%')}."
+    else:
+        best, worst = (f"{row['rate']:.0%} for {row['group']}" for row in (rows[0], rows[-1]))
+        yield f"Over {len(rows)} models or groups, accuracy runs from {worst} to {best}."
+    yield from design_findings(data.comprehension)
+    versus = data.comprehension.versus_people.query("outcome == 'accuracy'")
+    # Where there are two settings, a model's last row is for both.
+    for people, some in list(versus.groupby(["against", "respondent"]).tail(1).groupby("against"))[
+        :_MOST_NAMED
+    ]:
+        below, above = int((some["high"] < 0).sum()), int((some["low"] > 0).sum())
+        if len(some) == 1:
+            verdict = "is below" if below else "is above" if above else "cannot be told from"
+            yield f"On the items that they share, {some['respondent'].iloc[0]} {verdict} the mean of {people}."
+        else:
+            yield f"Of {len(some)}, {below} are clearly below the mean of {people} and {above} clearly above it."
+
+
+def _concepts(data: Compared) -> Iterator[str]:
+    table = _coherence(data)
+    if len(table) > _MOST_NAMED + 1:
+        low, high = table["rho"].min(), table["rho"].max()
+        yield f"Over {len(table)} pairs of tasks, the concepts' structures agree at rho = {low:.2f} to {high:.2f}."
+        return
+    for row in table.to_dict("records"):
+        yield (
+            f"For {row['respondent']}, the concepts' structures in {row['method']} and {row['other_method']} agree at "
+            f"rho = {row['rho']:.2f}{interval(row, '.2f')}."
+        )
+
+
+def _coherence(data: Compared) -> pd.DataFrame:
+    table = within(data.concepts.agreement).dropna(subset="rho")
+    return table[
+        (table["scope"] == ALL) & table["respondent"].isin([one.respondent for one in data.own.judgements])
+    ]
+
+
+def _rates(data: Compared) -> Outputs:
+    table = data.comprehension.rates("group").sort_values("accuracy", ascending=False, kind="stable")
+    columns = [
+        f"{outcome}{bound}" for outcome in ("accuracy", "stability") for bound in ("", "_low", "_high")
+    ]
+    return [picture(data.comprehension.overview_figure()), *_ends(table[["group", "trials", *columns]])]
+
+
+def _agreement(data: Compared) -> Outputs:
+    study, table = data.concepts, _coherence(data)
+    if len(table):
+        columns = ["respondent", "method", "other_method", "rho", "low", "high", "ceiling"]
+        return [picture(study.coherence_figure()), *_ends(table.sort_values("rho", ascending=False)[columns])]
+    keys = [(one.respondent, one.method) for one in data.own.judgements]
+    defined = [key for key in keys if key not in study.undefined]
+    figures: Outputs = [picture(study.structure_figure(*key)) for key in defined[:1]]
+    return [*figures, *_ends(study.sources.head(len(keys)))] if keys else []
+
+
+def _ends(table: pd.DataFrame) -> Outputs:
+    if len(table) <= _MOST_ROWS:
+        return [show(table)]
+    half = _MOST_ROWS // 2
+    return [
+        show(pd.concat([table.head(half), table.tail(half)])),
+        say(f"The first and last {half} of {len(table)}."),
+    ]
