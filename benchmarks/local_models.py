@@ -22,6 +22,15 @@ from pathlib import Path
 MODEL, BATCH = "HuggingFaceTB/SmolLM2-135M-Instruct", 32
 FEATURES = ("have a tail", "can swim", "are made of metal", "live in water", "have sharp teeth", "are heavy")
 
+# The model ends its replies to these by itself, after anything from a few tokens to the cap.
+UNEVEN, UNEVEN_CAP = "open", 128
+OPEN_QUESTIONS = (
+    "Is {article} {concept} alive?",
+    "What is {article} {concept}?",
+    "Describe {article} {concept} in one sentence.",
+    "Where would I find {article} {concept}?",
+)
+
 Ask = Callable[[list[str], int], list[str]]
 
 
@@ -33,10 +42,14 @@ def prompts(count: int) -> dict[str, list[str]]:
 
     pairs = [{"concept1": a, "concept2": b} for a in CONCEPTS for b in CONCEPTS if a != b]
     cells = [concept_words(concept) | feature_words(feature) for concept in CONCEPTS for feature in FEATURES]
-    return {
+    short = {
         task: [TEMPLATES[task].format(**words) for words in random.Random(0).sample(trials, count)]
         for task, trials in (("ratings", pairs), ("verification", cells))
     }
+    questions = [
+        question.format(**concept_words(concept)) for concept in CONCEPTS for question in OPEN_QUESTIONS
+    ]
+    return short | {UNEVEN: random.Random(0).sample(questions, min(count, len(questions)))}
 
 
 def ours() -> Ask:
@@ -101,19 +114,20 @@ def main() -> None:
     parser.add_argument("--peer-python", required=True, help="the Python of environment-lm-eval.yml")
     parser.add_argument("--out", required=True, type=Path, help="the CSV file to write")
     parser.add_argument("--prompts", type=int, default=96, help="for each task, at most 180 (default: 96)")
-    parser.add_argument("--max-tokens", type=int, default=8, help="cap on each reply (default: 8)")
+    parser.add_argument("--max-tokens", type=int, default=8, help="cap on each short reply (default: 8)")
     parser.add_argument("--threads", type=int, default=2, help="for each side (default: 2)")
     parser.add_argument("--cpu-time", action="store_true", help="compare CPU time, for a busy machine")
     args = parser.parse_args()
     rows = []
     for task, texts in prompts(args.prompts).items():
-        job = {"prompts": texts, "max_tokens": args.max_tokens, "cpu_time": args.cpu_time}
+        cap = UNEVEN_CAP if task == UNEVEN else args.max_tokens
+        job = {"prompts": texts, "max_tokens": cap, "cpu_time": args.cpu_time}
         mine = measure(sys.executable, "ours", job, args.threads)
         theirs = measure(args.peer_python, "peer", job, args.threads)
         same = sum(a == b for a, b in zip(mine["replies"], theirs["replies"], strict=True)) / len(texts)
         rows.append(
             {
-                "benchmark": f"local model: {len(texts)} {task} prompts, up to {args.max_tokens} tokens",
+                "benchmark": f"local model: {len(texts)} {task} prompts, up to {cap} tokens",
                 "peer": "lm-evaluation-harness",
                 "ratio": round(theirs["seconds"] / mine["seconds"], 2),
                 "seconds": round(mine["seconds"], 2),

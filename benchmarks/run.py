@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from measure import HERE, measure
-from scale import scale_rows
+from scale import many_models_rows, scale_rows
 
 from asktwice.concepts.choices import read_trials
 from asktwice.concepts.encoded import encode
@@ -139,11 +139,15 @@ PARTS = {
     "glmm": glmm,
     "models": models,
     "scale": scale_rows,
+    "many-models": many_models_rows,
 }
+WITHOUT_A_PEER = ("scale", "many-models")
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):
         sys.exit(f"There is no benchmark {min(unknown)}. Choose among {', '.join(PARTS)}.")
     for part in sys.argv[1:] or PARTS:
         with TemporaryDirectory() as folder:
-            _save(PARTS[part](Path(folder)), HERE / ("scale.csv" if part == "scale" else "results.csv"))
+            _save(
+                PARTS[part](Path(folder)), HERE / ("scale.csv" if part in WITHOUT_A_PEER else "results.csv")
+            )

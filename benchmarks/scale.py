@@ -1,4 +1,4 @@
-"""Time and memory of `report` at the papers' size and at ten times it, and of one very large embedding."""
+"""Time and memory of `report` at the papers' size and at ten times it, on many models, and of one very large embedding."""
 
 import json
 import sys
@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from measure import measure
 
 import asktwice
+from asktwice.data.responses import ONE_WORD, OPEN
 from asktwice.simulation import concepts as simulated
 from asktwice.simulation.comprehension import Population, as_trials, simulate_counts
 from asktwice.simulation.stored import stored
@@ -42,6 +44,27 @@ def _concept_files(times: int, folder: Path) -> list[Path]:
         folder / "features.csv", index_label="concept"
     )
     return [folder / f"{name}.csv" for name in ("triplets", "ratings", "features")]
+
+
+def _models_file(count: int, folder: Path) -> Path:
+    """Models of accuracies from .5 to .9, on 40 items in both settings."""
+    population, accuracies = Population(*stored("population").iloc[0]), list(np.linspace(0.5, 0.9, count))
+    trials = pd.concat(
+        as_trials(*simulate_counts(population, 40, 0, accuracies, stream(0, setting)), 0).assign(
+            setting=setting
+        )
+        for setting in (OPEN, ONE_WORD)
+    )
+    trials[["respondent", "agent", "setting", "item", "repetition", "answer", "reply"]].to_csv(
+        folder / "models.csv", index=False
+    )
+    return folder / "models.csv"
+
+
+def many_models_rows(scratch: Path) -> Iterator[dict[str, Any]]:
+    for count in (10, 50):
+        found = measure(sys.executable, __file__, scratch / "report", _models_file(count, scratch), cores=2)
+        yield {"benchmark": f"report, {count} models, simulated", **found}
 
 
 def scale_rows(scratch: Path) -> Iterator[dict[str, Any]]:

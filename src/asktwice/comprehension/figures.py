@@ -1,6 +1,6 @@
 """The figures of Study 1."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -20,6 +20,7 @@ from asktwice.display.style import (
     label_rows,
     middle_out,
     new_figure,
+    series_colour,
     short,
     styled,
 )
@@ -94,34 +95,56 @@ def among_people_figure(trials: pd.DataFrame, title: str) -> Figure:
 
 
 @styled()
-def overview_figure(intervals: pd.DataFrame, trials: pd.DataFrame, title: str) -> Figure:
-    """Each group's two rates with 95% intervals, best first, in a figure that stays small however many there are."""
-    tables = {str(outcome): rows.set_index("group") for outcome, rows in intervals.groupby("outcome")}
-    groups = list(tables["accuracy"].sort_values("rate", ascending=False, kind="stable").index)
-    in_rows, chance = len(groups) <= _MOST_NAMED, chance_levels(trials)
-    figure = new_figure(9, 1.2 + 0.2 * len(groups) if in_rows else 3.2, title)
-    shape = (1, len(tables)) if in_rows else (len(tables), 1)
-    panels = figure.subplots(*shape, sharex=True, sharey=True, squeeze=False).ravel()
-    for panel, (outcome, table) in zip(panels, tables.items(), strict=True):
-        for group, row in table.round(4).iterrows():
-            place, shade = groups.index(group), colour(str(group))
-            across, along = [row["low"], row["rate"], row["high"]], [place] * 3
-            panel.plot(
-                *((across, along) if in_rows else (along, across)), "-o", markevery=[1], ms=4, color=shade
+def overview_figure(
+    intervals: pd.DataFrame, samples: Mapping[str, str], trials: pd.DataFrame, title: str
+) -> Figure:
+    """Two rates with 95% intervals, in a figure that stays small however many groups there are.
+
+    `samples` gives each group's model or sample of people. Those stand best first, with a mark for each condition.
+    """
+    table = intervals.round(4).assign(sample=intervals["group"].map(samples))
+    table["levels"] = [group.removeprefix(samples[group]).strip()[1:-1] for group in table["group"]]
+    means = table[table["outcome"] == "accuracy"].groupby("sample")["rate"].mean()
+    names, marks = (
+        list(means.sort_values(ascending=False, kind="stable").index),
+        sorted(set(table["levels"]) - {""}),
+    )
+    in_rows, chance, outcomes = len(names) <= _MOST_NAMED, chance_levels(trials), table["outcome"].unique()
+    height = 1.1 + len(names) * (0.2 + 0.03 * min(len(marks), 6)) if in_rows else 3.2
+    figure = new_figure(9, height + 0.2 * -(-len(marks) // 4), title)
+    shape = (1, len(outcomes)) if in_rows else (len(outcomes), 1)
+    panels, handles = figure.subplots(*shape, sharex=True, sharey=True, squeeze=False).ravel(), {}
+    for panel, outcome in zip(panels, outcomes, strict=True):
+        for row in table[table["outcome"] == outcome].to_dict("records"):
+            place, look = float(names.index(row["sample"])), {"color": INK, "marker": "o"}
+            if row["levels"]:
+                number = marks.index(row["levels"])
+                place, look = place + (number - (len(marks) - 1) / 2) * 0.7 / len(marks), _look(number)
+            points = [row["low"], row["rate"], row["high"]], [place] * 3
+            (handles[row["levels"]],) = panel.plot(
+                *points[:: 1 if in_rows else -1], markevery=[1], ms=3.5, lw=1, **look
             )
         if in_rows:
             panel.set(xlim=(-0.02, 1.02), xlabel=outcome.capitalize())
-            label_rows(panel, groups)
+            label_rows(panel, names)
             chance_line(panel, chance[outcome])
         else:
-            panel.set(ylim=(-0.03, 1.03), xlim=(-1, len(groups)), ylabel=outcome.capitalize())
+            panel.set(ylim=(-0.03, 1.03), xlim=(-1, len(names)), ylabel=outcome.capitalize())
             panel.axhline(chance[outcome], color=GREY, linestyle="--", linewidth=1)
     if not in_rows:
-        size = min(7, 520 / len(groups))
-        panels[-1].set_xticks(
-            range(len(groups)), [middle_out(name, 26) for name in groups], rotation=90, size=size
+        labels = [middle_out(name, 22) for name in names]
+        panels[-1].set_xticks(range(len(names)), labels, rotation=60, ha="right", rotation_mode="anchor")
+        panels[-1].tick_params(axis="x", labelsize=min(7, 450 / len(names)))
+    if marks:
+        labels = [short(mark, 40) for mark in marks]
+        figure.legend(
+            [handles[mark] for mark in marks], labels, loc="outside lower center", ncols=4, fontsize=8
         )
     return figure
+
+
+def _look(number: int) -> dict[str, Any]:
+    return {"color": series_colour(number), "marker": _MARKERS[number % len(_MARKERS)]}
 
 
 @styled()
@@ -144,9 +167,8 @@ def factors_figure(means: pd.DataFrame, factors: Sequence[str], trials: pd.DataF
                 continue
             number = named.index(group)
             x = line["place"] + (number - (len(named) - 1) / 2) * 0.3 / len(named)
-            look = {"color": colour(group), "marker": _MARKERS[number % len(_MARKERS)], "ms": 4}
-            (handles[short(group)],) = panel.plot(x, line["rate"], **look)
-            panel.vlines(x, line["low"], line["high"], color=colour(group), lw=1)
+            (handles[group],) = panel.plot(x, line["rate"], ms=4, zorder=3, **_look(number))
+            panel.vlines(x, line["low"], line["high"], color=series_colour(number), lw=1, zorder=3)
         chance = panel.axhline(chance_levels(trials)[outcome], color=GREY, linestyle="--", linewidth=1)
         panel.set(
             ylim=(-0.02, 1.02), xlim=(-0.5, len(cells) - 0.5), ylabel=f"{outcome.capitalize()} (proportion)"
@@ -155,6 +177,9 @@ def factors_figure(means: pd.DataFrame, factors: Sequence[str], trials: pd.DataF
     panels[-1].set_xticks(range(len(cells)), labels)
     panels[-1].set_xlabel(" by ".join(map(short, factors)))
     figure.legend(
-        [*handles.values(), chance], [*handles, _chance_label(trials)], loc="outside lower center", ncols=3
+        [*handles.values(), chance],
+        [*map(short, handles), _chance_label(trials)],
+        loc="outside lower center",
+        ncols=3,
     )
     return figure

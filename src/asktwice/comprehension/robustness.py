@@ -73,7 +73,9 @@ def surface_cues(items: pd.DataFrame) -> pd.DataFrame:
 
     The rule is chosen on the very items that it is scored on, so `p` says whether it beats shuffled answers.
     """
-    items = items[items["answer"].isin(["yes", "no"])]
+    columns = ["cue", "right", "items", "accuracy", "p"]
+    if (items := items[items["answer"].fillna("") != ""]).empty:
+        return pd.DataFrame(columns=columns)
     cues: dict[str, pd.Series] = {
         cue: items[cue].astype(str).str.lower() for cue in CUES if cue in items and items[cue].notna().all()
     }
@@ -81,14 +83,14 @@ def surface_cues(items: pd.DataFrame) -> pd.DataFrame:
         words = items["prompt"].str.split().str.len()
         cues.setdefault("anyone", items["prompt"].str.contains(r"\banyone\b"))
         cues["longer than the median"] = words.gt(int(words.median()))
-    yes = (items["answer"] == "yes").to_numpy(dtype=float)
-    answers = np.vstack([yes, stream(0, "cues").permuted(np.tile(yes, (DRAWS - 1, 1)), axis=1)])
+    key = pd.factorize(items["answer"])[0]
+    answers = np.vstack([key, stream(0, "cues").permuted(np.tile(key, (DRAWS - 1, 1)), axis=1)])
     rows = []
-    for cue, values in cues.items() if len(items) else ():
+    for cue, values in cues.items():
         levels = pd.get_dummies(values).to_numpy(dtype=float)
-        right = np.maximum(answers @ levels, (1 - answers) @ levels).sum(axis=1)
+        right = np.max([(answers == one) @ levels for one in set(key)], axis=0).sum(axis=1)
         rows.append((cue, int(right[0]), len(items), right[0] / len(items), np.mean(right >= right[0])))
-    return pd.DataFrame(rows, columns=["cue", "right", "items", "accuracy", "p"])
+    return pd.DataFrame(rows, columns=columns)
 
 
 def difficulty_correlation(

@@ -244,7 +244,8 @@ class Comprehension:
         """Draw each group's two rates over all its settings, compactly enough for fifty."""
         if self.trials["accuracy"].isna().all():
             raise InputError("The figure needs scored trials, and these have none.")
-        return figures.overview_figure(self.intervals(), self.trials, title)
+        samples = dict(zip(self.trials["group"], self._design.samples(), strict=True))
+        return figures.overview_figure(self.intervals(), samples, self.trials, title)
 
     def factors_figure(self, title: str = "Cell means, with 95% intervals") -> Figure:
         """Draw the `cell_means`."""

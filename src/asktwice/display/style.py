@@ -54,6 +54,11 @@ def colour(respondent: str) -> str:
     return _COLOURS.get(respondent, _PALETTE[zlib.crc32(respondent.encode()) % len(_PALETTE)])
 
 
+def series_colour(number: int) -> str:
+    """A colour for each of the lines of one figure, where telling them apart matters more than a steady colour."""
+    return _PALETTE[number % len(_PALETTE)]
+
+
 def category_colours(categories: Iterable[str]) -> dict[str, str]:
     """A colour for each category, or none at all if there are more than a reader could tell apart."""
     kinds = sorted(set(categories) - {""})

@@ -63,12 +63,18 @@ def _comprehension(data: Compared) -> Iterator[str]:
             sentences = [_effect(comparison, row) for row in tests.to_dict("records")]
             yield f"**{str(outcome).capitalize()}, {plain(comparison.name)}.** {' '.join(sentences)}"
     versus = study.versus_people.query("outcome == 'accuracy'").groupby(["against", "respondent"]).tail(1)
-    for people, some in versus.groupby("against"):
+    if len(versus):
+        yield from ("Table 2 sets the models beside people.", "**Table 2**", "*Accuracy Minus People's Mean*")
         gaps = [
-            f"{plain(row['respondent'])}, {with_interval(row, 'difference')}"
-            for row in some.to_dict("records")
+            (
+                plain(row["respondent"]),
+                plain(row["against"]),
+                str(row["items"]),
+                with_interval(row, "difference"),
+            )
+            for row in versus.to_dict("records")
         ]
-        yield f"On shared items, each model's accuracy minus the mean of {plain(people)} was: {'; '.join(gaps)}."
+        yield apa.table(["Model", "People", "Shared items", "Difference"], gaps)
     for row in study.response_times.to_dict("records"):
         late = f", and {apa.counted(row['timed_out'], 'trial')} timed out" if row["timed_out"] else ""
         quartiles = f"interquartile range {row['lower_quartile']:,g} to {row['upper_quartile']:,g}"

@@ -99,8 +99,8 @@ def _materials(data: Compared) -> Iterator[str]:
         text += f" per setting ({_names(sorted(settings))})." if settings else "."
         for kind, names in (("condition", data.own.conditions), ("factor", data.factors)):
             for name in names:
-                levels = _names(sorted(trials[name].dropna().unique()))
-                text += f" The {kind} {plain(name)} had the level(s) {levels}."
+                levels = sorted(set(trials[name].dropna()) - {UNSPECIFIED})
+                text += f" The {kind} {plain(name)} had the level{'s' * (len(levels) > 1)} {_names(levels)}."
         yield text
     if data.own.judgements:
         tasks = _names(list(dict.fromkeys(source.method for source in data.own.judgements)))

@@ -35,7 +35,7 @@ def _comprehension(data: Compared) -> Iterator[str]:
             yield f"{row['group']} answered {row['rate']:.0%} of {row['n']:,} trials rightly{interval(row, '.0%')}."
     else:
         best, worst = (f"{row['rate']:.0%} for {row['group']}" for row in (rows[0], rows[-1]))
-        yield f"Over {len(rows)} models or groups, accuracy runs from {worst} to {best}."
+        yield f"Accuracy runs from {worst} to {best}."
     yield from design_findings(data.comprehension)
     versus = data.comprehension.versus_people.query("outcome == 'accuracy'")
     # Where there are two settings, a model's last row is for both.
@@ -47,7 +47,8 @@ def _comprehension(data: Compared) -> Iterator[str]:
             verdict = "is below" if below else "is above" if above else "cannot be told from"
             yield f"On the items that they share, {some['respondent'].iloc[0]} {verdict} the mean of {people}."
         else:
-            yield f"Of {len(some)}, {below} are clearly below the mean of {people} and {above} clearly above it."
+            what = "combinations of model and condition" if data.own.conditions else "models"
+            yield f"Of {len(some)} {what}, {below} are clearly below the mean of {people} and {above} above it."
 
 
 def _concepts(data: Compared) -> Iterator[str]:

@@ -60,8 +60,8 @@ SECTIONS = [
         "people",
         "Comprehension: among people",
         "A model is compared with people on the items and setting that they share. The interval of the "
-        "difference allows for the sampling of items and of people. `percentile` is the share of people whom the model beats "
-        "on their own items, with ties as half.",
+        "difference allows for the sampling of items and of people. `percentile` is the share of people whom the "
+        "model beats on their own items, with ties as half.",
         study1.among_people,
     ),
     Section(

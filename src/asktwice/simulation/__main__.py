@@ -38,7 +38,7 @@ SIMULATIONS: dict[str, Callable[[], pd.DataFrame]] = {
     "power": _power,
     "power_in_two_settings": lambda: power_in_two_settings(_population(), 0.06, 40, 400, studies=2000),
     "comprehension_checks": lambda: check_comprehension(_population(), studies=2000, glmm_studies=200),
-    "design_checks": lambda: check_designs(_population(), studies=600, glmm_studies=200),
+    "design_checks": lambda: check_designs(_population(), studies=400, glmm_studies=100),
     "concepts_checks": lambda: check_concepts(studies=300, draws=60),
     "unrelated_checks": lambda: check_unrelated(studies=900),
     "agreement_checks": lambda: check_agreement(studies=600, choice_studies=250),

@@ -51,10 +51,10 @@ converged_glmer <- function(formula, data, control, approximate) {
   fit_with(control = control, start = lme4::getME(first$fit, c("theta", "fixef")))
 }
 
-# `finite_` is FALSE for rows in cells whose outcome never varies. Their coefficients run to infinity and
+# `finite_` is 0 for rows in cells whose outcome never varies. Their coefficients run to infinity and
 # their likelihood to 1, so the limit of the fit is the fit without them.
 fit_binomial <- function(outcome, fixed, random, data, quick, approximate) collecting({
-  finite <- data$finite_
+  finite <- data$finite_ == 1
   x <- model.matrix(as.formula(paste("~", fixed)), data)
   terms <- colnames(x)
   # Rows that are alike in the fixed effects add nothing to a rank.

@@ -51,10 +51,24 @@ def call_r(function: str, *arguments: str | bool | pd.DataFrame) -> dict[str, li
     if isinstance(functions, str):
         raise RUnavailable(f"{functions}. {HOW_TO_GET_R}")
     from rpy2 import robjects
-    from rpy2.robjects import pandas2ri
 
-    with (robjects.default_converter + pandas2ri.converter).context() as converter:
-        sent = [converter.py2rpy(argument) for argument in arguments]
     with robjects.default_converter.context():
+        sent = [_data_frame(one) if isinstance(one, pd.DataFrame) else one for one in arguments]
         result = functions.rx2(function)(*sent)
         return {name: list(values) for name, values in zip(result.names, result, strict=True)}
+
+
+def _data_frame(table: pd.DataFrame) -> Any:
+    """A table in R, copied a column at a time. rpy2's own converter goes cell by cell, at a fifth of a fit's time."""
+    from rpy2 import rinterface
+
+    base, columns = rinterface.baseenv, {}
+    for name, column in table.items():
+        is_factor = isinstance(column.dtype, pd.CategoricalDtype)
+        numbers = (column.cat.codes + 1 if is_factor else column).to_numpy(dtype=float, copy=True)
+        vector = rinterface.FloatSexpVector.from_memoryview(memoryview(numbers))
+        if is_factor:
+            levels = {"levels": rinterface.StrSexpVector(column.cat.categories), "class": "factor"}
+            vector = base["structure"](base["as.integer"](vector), **levels)
+        columns[str(name)] = vector
+    return base["list2DF"](base["list"](**columns))

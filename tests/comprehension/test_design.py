@@ -1,0 +1,143 @@
+"""Conditions, factors and options, on simulated trials with a known truth."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support.simulated_trials import simulated
+
+import asktwice
+from asktwice.comprehension.effects import TOO_LIBERAL
+from asktwice.comprehension.uncertainty import difference_interval, rate_interval
+from asktwice.simulation.comprehension import Population
+from asktwice.simulation.designs import simulate_design
+from asktwice.simulation.stored import stored
+from asktwice.stats.glmm import APPROXIMATE
+from asktwice.stats.resampling import stream
+
+POPULATION = Population(*stored("population").iloc[0])
+
+
+def asked(replies, key, **columns):
+    """A table in which one simulated model gives each item its list of replies."""
+    rows = [(item, reply, key[item]) for item, own in enumerate(replies) for reply in own]
+    return pd.DataFrame(rows, columns=["item", "reply", "answer"]).assign(model="simulated", **columns)
+
+
+@pytest.mark.parametrize("respondents", [1, 5])
+def test_one_more_right_answer_never_lowers_a_bound(respondents):
+    random, total = np.random.default_rng(0), np.full((respondents, 12), 3.0)
+    people = (random.binomial(3, 0.85, (30, 12)) * 1.0, np.full((30, 12), 3.0))
+    hits, bounds = np.zeros_like(total), []
+    for cell in random.permutation(np.repeat(np.arange(total.size), 3)):
+        hits.flat[cell] += 1
+        versus = difference_interval([(hits[0] / 3, people)], stream(0), 200)
+        bounds.append([*rate_interval((hits, total), stream(0), 200)[1:], *versus[2:]])
+    assert np.diff(bounds, axis=0).min() > -1e-9 and 0.5 < bounds[-1][0] < 0.9
+
+
+def test_in_one_report_a_perfect_model_has_the_higher_bounds():
+    trials = simulated({"perfect": 99, "one slip": 99, "two slips": 99}, items=40)
+    for name, slips in (("one slip", [200]), ("two slips", [7, 100])):
+        trials.loc[trials.index[trials["respondent"] == name][slips], "accuracy"] = 0
+    table = asktwice.Comprehension(trials).rates("group").sort_values("accuracy")
+    assert table["accuracy_low"].is_monotonic_increasing and table["accuracy_high"].is_monotonic_increasing
+    assert table["accuracy_low"].iloc[-1] == pytest.approx(0.025 ** (1 / 40), abs=0.001)
+
+
+def test_true_effects_are_found_and_the_others_are_not():
+    responses = simulate_design(
+        POPULATION, stream(0), models=[0.7, 0.7], people=60, negation=-2.5, prompt=1.5
+    )
+    study = asktwice.Comprehension(responses, factors="Negation, voice")
+    tests = study.permutation_tests.query("outcome == 'accuracy'").set_index(["comparison", "term"])[
+        "p_permutation"
+    ]
+    for comparison in ("among models", "among Simulated people"):
+        assert tests[comparison][["negation", "prompt_kind"]].max() < 0.01 < tests[comparison]["voice"]
+    assert tests["among models", "model"] > 0.01
+    gain = study.differences.query("outcome == 'accuracy' and variable == 'prompt_kind'").iloc[0]
+    rates = responses.trials.query("agent == 'model'").groupby("prompt_kind")["accuracy"].mean()
+    assert gain["difference"] == pytest.approx(rates["terse"] - rates["plain"]) and gain["low"] > 0
+    means = study.cell_means.query("outcome == 'accuracy'").set_index(["group", "negation", "voice"])["rate"]
+    expected = responses.trials.groupby(["group", "negation", "voice"])["accuracy"].mean()
+    assert means.to_dict() == pytest.approx(expected.to_dict())
+
+
+def test_the_stored_checks_hold_their_rates_and_the_warning_quotes_its_own():
+    checks = stored("design_checks").dropna(subset="stated")
+    ours, theirs = checks[~checks["check"].str.contains("lme4")], checks[checks["check"].str.contains("lme4")]
+    assert ours.query("stated == 0.05")["low"].max() <= 0.05 and len(ours) > 20
+    assert ours.query("stated == 0.95")["high"].min() >= 0.95 and len(theirs)
+    papers = (
+        stored("comprehension_checks").set_index("check")["observed"].filter(like="the paper's test").item()
+    )
+    assert f"{papers + 1e-9:.0%}" in TOO_LIBERAL
+
+
+def test_runs_under_conditions_are_one_model(tmp_path):
+    items = asktwice.generate_items(16)
+    key = dict(zip(items["prompt"], items["answer"], strict=True))
+    functions = {"on": lambda prompt: key[prompt], "off": lambda prompt: "yes"}
+    for level, function in functions.items():
+        options = {"items": items, "settings": "open-length", "conditions": {"reasoning": level}}
+        asktwice.run(function, tmp_path / level, name="simulated", **options)
+    results = asktwice.analyse(tmp_path)
+    assert set(results.summary["respondent"]) == {"simulated"}
+    assert results.summary.set_index("group")["accuracy"].to_dict() == {
+        "simulated (reasoning=off)": 0.5,
+        "simulated (reasoning=on)": 1,
+    }
+    test = results.tests.query("outcome == 'accuracy'").set_index("term").loc["reasoning"]
+    assert test["p_permutation"] == pytest.approx(2 * 0.5**8, abs=0.005)  # Only the 8 no-items differ.
+    assert "on minus off is +50 points" in repr(results)
+
+
+def test_stability_and_chance_follow_the_options():
+    table = asked(["AAA", "BCB", "CCB", "AAA"], "ABCD")
+    study = asktwice.Comprehension(asktwice.load(table))
+    assert study.summary()[["accuracy", "stability"]].iloc[0].tolist() == pytest.approx([7 / 12, 0.5])
+    assert study.stability_against_chance["chance"].item() == pytest.approx(0.5**3 + 2 * 0.25**3)
+    assert study.replies[["right", "wrong"]].iloc[0].tolist() == [7, 5] and study.signal_detection.empty
+    chance = [panel.lines[-1].get_xdata()[0] for panel in study.overview_figure().axes]
+    assert chance == [1 / 4, 1 / 16]
+
+
+def test_ja_and_nein_give_the_d_prime_of_yes_and_no():
+    english = asked([["yes", "yes"], ["no", "yes"], ["no", "no"], ["yes", "no"]], ["yes", "no"] * 2)
+    tables = (english, english.replace({"yes": "ja", "no": "nein"}))
+    first, second = (asktwice.Comprehension(asktwice.load(table)).signal_detection for table in tables)
+    assert len(first) == 1 and first.equals(second)
+
+
+def test_time_outs_are_counted_apart():
+    trials = simulated({}, people=1, items=2).assign(accuracy=[1, 1, 0, 1, 1, 1], rt=[1, 2, 3, 4, 5, 9])
+    trials.loc[5, ["response", "accuracy"]] = "timed out", np.nan
+    row = asktwice.Comprehension(trials).response_times.iloc[0]
+    assert row[["median", "timed_out", "accuracy", "accuracy_with_time_outs"]].tolist() == [3, 1, 0.8, 4 / 6]
+
+
+def test_many_models_are_fitted_approximately_and_the_note_says_so():
+    few, many = (
+        asktwice.Comprehension(simulated({f"m{n}": n / 9 for n in range(count)}, items=8), counts=True).tests
+        for count in (2, 11)
+    )
+    assert (
+        many["note"].str.contains(APPROXIMATE, regex=False).all()
+        and not few["note"].str.contains("nAGQ").any()
+    )
+    assert few["note"][0].startswith(TOO_LIBERAL)
+
+
+@pytest.mark.parametrize(
+    ("factor", "message"),
+    [
+        ("colour", "They have .*'size'"),
+        ("model", "always tested"),
+        ("size", "has 1 level"),
+        ("serial", "has 16 level"),
+    ],
+)
+def test_a_factor_that_cannot_be_tested_is_refused(factor, message):
+    table = asked([["yes"] * 8] * 2, ["yes", "no"], size="big", serial=range(16))
+    with pytest.raises(asktwice.InputError, match=message):
+        asktwice.analyse(table, factors=[factor])

@@ -1,0 +1,169 @@
+"""What a report leaves for a paper: trials, tables, figures, a draft and an R script. All data are simulated."""
+
+import os
+import re
+import subprocess
+import sys
+import warnings
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from matplotlib import font_manager
+from nbconvert.filters import markdown2html_mistune
+from support.scripted_server import scripted_server, simulated_model
+from support.simulated_trials import simulated
+
+import asktwice
+from asktwice.cli import main
+from asktwice.display import fonts
+from asktwice.display.style import as_vectors, new_figure
+from asktwice.reporting.apa import plain, verbatim
+from asktwice.reporting.overview import first_screen
+from asktwice.simulation.comprehension import Population
+from asktwice.simulation.designs import simulate_design
+from asktwice.stats.resampling import stream
+
+ODD_MODEL, ODD_FACTOR = '=模型 "); stop("\\', "Verneinung (ü)"
+pytestmark = pytest.mark.xdist_group("paper-files")
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """A report on two models under a condition and some people, with two factors and awkward names."""
+    population, out = Population(0.8, 0.5, 0.5, 0.3), tmp_path_factory.mktemp("paper")
+    trials = simulate_design(population, stream(0), models=[0.6, 0.75], people=6, negation=-1.3).trials
+    trials = trials[trials["item"].astype(int) < 20].replace({"respondent": {"simulated model 1": ODD_MODEL}})
+    table = pd.DataFrame(
+        {
+            **{name: trials[name] for name in ("respondent", "agent", "item", "repetition", "voice")},
+            "prompt": "Simulated question " + trials["item"] + "?",
+            "answer": "ja",
+            "reply": trials["accuracy"].map({1: "Ja.", 0: "nein"}),
+            "condition_style": trials["prompt_kind"].where(trials["agent"] == "model"),
+            ODD_FACTOR: trials["negation"],
+            "rt": 500 + trials.index,
+            "lab": "north",
+        }
+    )
+    table.loc[table.index[:8], "reply"] = ["", "Das kommt darauf an."] * 4
+    table.to_csv(out / "trials.csv", index=False)
+    with warnings.catch_warnings(action="ignore"):  # This machine may have no font for the model's name.
+        assert (
+            main(["report", str(out / "trials.csv"), "--factors", f"{ODD_FACTOR},voice", "--out", str(out)])
+            == 0
+        )
+    return out
+
+
+def test_the_r_script_gives_every_test_again(folder):
+    rscript = Path(sys.prefix, "bin/Rscript")
+    subprocess.run([rscript, "analysis.R"], cwd=folder, check=True, env=os.environ | {"LC_ALL": "C.UTF-8"})
+    ours, refitted = (
+        pd.read_csv(folder / name).set_index(["comparison", "outcome", "term"]).sort_index()
+        for name in ("tests.csv", "refitted.csv")
+    )
+    assert {"model:style", f"agent:{ODD_FACTOR}:voice", f"{ODD_FACTOR}:voice"} <= set(
+        ours.index.unique("term")
+    )
+    assert list(refitted.index) == list(ours.index) and refitted["df"].tolist() == ours["df"].tolist()
+    assert refitted["chi2"].tolist() == pytest.approx(ours["chi2"].tolist(), abs=0.02)
+
+
+def test_every_column_is_carried_through_and_the_input_is_not_replaced(folder):
+    given, written = (pd.read_csv(folder / name) for name in ("trials.csv", "trials.new.csv"))
+    for name in ("rt", "lab", "voice", ODD_FACTOR, "prompt"):
+        assert written[name].tolist() == given[name].tolist()
+    assert written["item_id"].tolist() == given["item"].tolist() and "accuracy" not in given
+    assert not written["respondent"].str.contains("simulated person").any()
+
+
+def test_the_first_screen_is_short_and_everything_shown_is_also_a_file(folder):
+    page = BeautifulSoup((folder / "report.html").read_text(encoding="utf-8"), "html.parser").main
+    first, *rest = page.find_all(recursive=False)
+    assert (len(first("img")), len(first("table"))) == (1, 1) and len(first.p.text.split()) < 150
+    assert {part.name for part in rest} == {"details"} and sum(part.has_attr("open") for part in rest) <= 1
+    assert len(page("table")) == len(list(folder.glob("tables/*.csv")))
+    for kind, opening in (("svg", b"<?xml"), ("pdf", b"%PDF")):
+        assert [path.read_bytes().startswith(opening) for path in folder.glob(f"figures/*.{kind}")] == [
+            True
+        ] * len(page("img"))
+    summary = pd.read_csv(folder / "summary.csv")
+    assert summary["accuracy"].between(summary["accuracy_low"], summary["accuracy_high"]).all()
+
+
+def test_the_draft_quotes_the_tables(folder):
+    text = (folder / "methods.md").read_text(encoding="utf-8")
+    test = pd.read_csv(folder / "tests.csv").query("comparison == 'among models' and term == 'voice'").iloc[0]
+    assert re.search(rf"The effect of voice was [^χ]*χ²\(1\) = {test['chi2']:.2f}, \*p\*", text)
+    for phrase in (
+        "2 language models",
+        "6 participants",
+        "20 items",
+        "ja/nein",
+        "levels plain and terse",
+        "(empty: 4)",
+    ):
+        assert phrase in text
+    assert "Suresh" not in text
+
+
+def test_the_draft_says_how_a_run_was_made_and_an_edited_one_is_kept(tmp_path):
+    with scripted_server(simulated_model()) as server:
+        options = {"system": "Be ```brief```.", "temperature": 0.3, "repetitions": 2, "settings": "one-word"}
+        asktwice.run("m", tmp_path / "run", base_url=server.url, items=asktwice.generate_items(8), **options)
+    results = asktwice.analyse(tmp_path / "run")
+    draft = results.save(tmp_path / "report").with_name("methods.md")
+    text = draft.read_text(encoding="utf-8")
+    assert (
+        verbatim(options["system"]) in text
+        and "temperature 0.3" in text
+        and "2 times per setting (one-word)" in text
+    )
+    draft.write_text("Edited.")
+    results.save(tmp_path / "report")
+    assert (
+        draft.read_text() == "Edited."
+        and draft.with_name("methods.new.md").read_text(encoding="utf-8") == text
+    )
+
+
+def test_the_first_screen_does_not_grow_with_the_models():
+    results = asktwice.analyse(asktwice.Responses(simulated({f"m{n}": n / 20 for n in range(30)}, items=6)))
+    words, figure, table, _ = first_screen(results._data)
+    assert len(words.text.split()) < 60 and len(table.table) == 6 and figure.figure.get_figheight() < 3.5
+
+
+@pytest.mark.parametrize(
+    "text", ["*a* _b_ snake_case <i>x</i> [a](b)", "# a | `b` &amp; \\* ~~c~~", "1. first"]
+)
+def test_markdown_shows_text_unchanged(text):
+    assert BeautifulSoup(markdown2html_mistune(plain(text)), "html.parser").text.strip() == text
+
+
+def test_a_label_gets_the_machines_font_for_its_script(tmp_path, monkeypatch):
+    letter, pen = "\U00013000", TTGlyphPen(None)  # A hieroglyph, drawn as a triangle in a font made here.
+    pen.moveTo((0, 0)), pen.lineTo((500, 700)), pen.lineTo((900, 0)), pen.closePath()
+    glyphs = {".notdef": TTGlyphPen(None).glyph(), "sign": pen.glyph()}
+    font = FontBuilder(1000, isTTF=True)
+    font.setupGlyphOrder(list(glyphs)), font.setupCharacterMap({ord(letter): "sign"}), font.setupGlyf(glyphs)
+    (
+        font.setupHorizontalMetrics(dict.fromkeys(glyphs, (1000, 0))),
+        font.setupHorizontalHeader(ascent=800, descent=-200),
+    )
+    font.setupNameTable({"familyName": "Simulated Signs", "styleName": "Regular", "psName": "SimulatedSigns"})
+    font.setupOS2(), font.setupPost(), font.save(tmp_path / "signs.ttf")
+    (tmp_path / "damaged.ttf").write_text("not a font")
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: sorted(map(str, tmp_path.glob("*.ttf"))))
+    monkeypatch.setattr(font_manager.fontManager, "ttflist", list(font_manager.fontManager.ttflist))
+    monkeypatch.setattr(fonts, "_machines_fonts", fonts._machines_fonts.__wrapped__)
+    figure = new_figure(3, 2)
+    figure.subplots().set_yticks([0], [f"a {letter}"])
+    with warnings.catch_warnings(action="error"):  # Matplotlib warns of every box that it draws.
+        assert b"SimulatedSigns" in as_vectors(figure, "svg") and b"SimulatedSigns" in as_vectors(
+            figure, "pdf"
+        )
+    assert fonts.fit_fonts(new_figure(3, 2, f"{letter} \U00013001")) == {"\U00013001"}
