@@ -12,7 +12,7 @@ from asktwice.display.pages import cells_html, markdown_html, page
 # The reading order, by the notebooks' numbers. Each notebook's last link follows it too.
 PARTS = {
     "": (0,),
-    "Study 1: comprehension": (1, 2, 6, 7, 10, 11, 12),
+    "Study 1: comprehension": (1, 2, 6, 7, 10, 11, 12, 19),
     "Study 2: concepts": (3, 4, 5, 8, 9, 13, 14, 17, 18),
     "Both studies": (15, 16),
 }
