@@ -9,63 +9,19 @@ from math import comb
 import pandas as pd
 import pytest
 from selenium.webdriver import Keys
-from support.browser import Browser
+from selenium.webdriver.support.wait import WebDriverWait
+from support.experiment_site import SMALL_CONCEPTS as CONCEPTS
 from support.experiment_site import Site
 
 from asktwice.data.names import fingerprint, pseudonym
 from asktwice.data.responses import LISTED
-from asktwice.data.tables import write_csv
-from asktwice.experiment.building import write_experiment
 from asktwice.experiment.exports import list_participants, read_exports
 from asktwice.tasks.fresh.items import generate_items
 
 pytestmark = pytest.mark.xdist_group("browser")
 
-CONCEPTS = {"Cat": "animal", "Dog": "animal", "Saw": "tool", "Crème brûlée": "food"}
 HOSTILE = ["=1+1", "</script><img src=x onerror=window.hit=1>", 'a) + system("x"), {anchor}', "__proto__"]
 PROLIFIC = "5f3c9a1be2d4a70012ab34cd"
-
-
-@pytest.fixture(scope="module")
-def chromium(tmp_path_factory):
-    with Browser(tmp_path_factory.mktemp("downloads")) as browser:
-        yield browser
-
-
-@pytest.fixture
-def browser(chromium, tmp_path):
-    chromium.download_to(tmp_path / "exports")
-    chromium.resize(1100, 700)
-    yield chromium
-    log = chromium.driver.get_log("browser")
-    assert [entry["message"] for entry in log if entry["source"] == "javascript"] == []
-
-
-@pytest.fixture
-def site(tmp_path):
-    with Site(tmp_path / "site") as site:
-        yield site
-
-
-@pytest.fixture
-def build(tmp_path, site, browser):
-    """Writes an experiment on small materials into the site, and returns its address."""
-
-    def build(task, concepts=CONCEPTS, items=None, **options):
-        if task == "comprehension":
-            write_csv(generate_items(4) if items is None else items, tmp_path / "materials.csv")
-        elif concepts:
-            write_csv(
-                pd.DataFrame(concepts.items(), columns=["concept", "category"]), tmp_path / "materials.csv"
-            )
-        if concepts:
-            options["items" if task == "comprehension" else "concepts"] = tmp_path / "materials.csv"
-        write_experiment(task, tmp_path / "site" / task, **options)
-        return f"{site.url}{task}/index.html?"
-
-    yield build
-    storage = {"origin": site.url.rstrip("/"), "storageTypes": "all"}  # A later site may get this port.
-    browser.driver.execute_cdp_cmd("Storage.clearDataForOrigin", storage)
 
 
 def rating(trial):
@@ -301,7 +257,7 @@ def test_consent_is_the_researchers_and_can_be_refused(browser, build, site, tmp
     browser.driver.get(link)
     assert "Approved as Nº 12" in browser.wait("consent")["screen"]
     browser.press("decline")
-    browser.wait("declined")
+    assert "return your submission" in browser.wait("declined")["screen"]
     assert browser.driver.execute_script("return localStorage.length") == 0
     assert site.posted == []
     fetched = browser.driver.execute_script(
@@ -328,20 +284,15 @@ def test_a_shared_computer_keeps_people_apart(browser, build):
     assert people["pseudonym"].nunique() == 3
 
 
-def test_a_held_key_a_double_click_and_a_second_tab_answer_nothing(browser, build):
+def test_a_held_key_and_a_second_tab_answer_nothing(browser, build):
     link = build("ratings")
     browser.begin(link)
     browser.wait("trial")
-    browser.driver.execute_script("""
-        window.unhurried = true;
-        document.dispatchEvent(new KeyboardEvent("keydown", { key: "1", repeat: true }));
-        const press = () => document.querySelectorAll(".choice")[4]?.click();
-        press();
-        setTimeout(press, 60);
-    """)
-    assert browser.wait("trial", after=1)["number"] == 2
-    state = browser.driver.execute_script("return new Sitting(readLink()).state")
-    assert [trial.get("reply") for trial in state["trials"][:2]] == ["5", None]
+    browser.driver.execute_script(
+        'document.dispatchEvent(new KeyboardEvent("keydown", { key: "1", repeat: true }))'
+    )
+    browser.answer(lambda trial: 5, most=1)
+    assert [trial.get("reply") for trial in browser.stored()["trials"][:2]] == ["5", None]
 
     first_tab = browser.driver.current_window_handle
     browser.driver.switch_to.new_window("tab")
@@ -384,18 +335,41 @@ def test_lists_cover_the_materials_once(browser, build, tmp_path):
         }  # fmt: skip
 
 
-def test_trials_fit_a_phone(browser, build, tmp_path):
-    browser.resize(320, 640, phone=True)
-    (tmp_path / "features.csv").write_text("feature\nhave legs\n")
-    concepts = dict.fromkeys(["Pneumonoultramicroscopicsilicovolcanoconiosis", "Vacuum cleaner", "Saw"], "")
-    for task in ("comprehension", "triplets", "odd-one-out", "ratings", "listing", "verification"):
-        options = {"features_from": tmp_path / "features.csv"} if task == "verification" else {}
-        browser.begin(build(task, concepts, **options))
-        browser.wait("trial")
-        boxes = browser.driver.execute_script(
-            "return [...document.querySelectorAll('#page p, button, input:not([type=checkbox])')]"
-            ".map((one) => [one.tagName, one.getBoundingClientRect(), one.scrollWidth - one.clientWidth])"
-        )
-        for tag, box, spill in boxes:
-            assert box["left"] >= 0 and box["right"] <= 320 and spill <= 1, (task, tag)
-            assert tag == "P" or box["height"] >= 40, (task, tag)
+def test_a_second_jatos_run_gets_its_own_answers(browser, build, site, tmp_path):
+    link = build("ratings", completion_url=site.url + "paid")
+    for run, given in zip("abcd", [{"PROLIFIC_PID": PROLIFIC}] * 2 + [{}] * 2, strict=True):
+        site.run, site.jatos = run, given
+        browser.begin(link)
+        trials = browser.answer(rating)
+        site.wait_until(lambda: site.run in site.ended_runs)
+        assert read_ratings(saved(tmp_path, site.posted[-1])) == as_ratings(trials)
+        assert not browser.find("[data-action=new_person]")  # The run that has ended would refuse them.
+
+
+def test_an_unfinished_sitting_goes_on_in_a_new_jatos_run(browser, build, site, tmp_path):
+    link, site.jatos = build("ratings"), {"PROLIFIC_PID": PROLIFIC}
+    browser.begin(link)
+    trials = browser.answer(rating, most=2)
+    site.run = "second"
+    browser.driver.get(link)
+    browser.wait("instructions")
+    browser.press("resume")
+    trials += browser.answer(rating)
+    site.wait_until(lambda: site.ended)
+    assert site.ended_runs == ["second"]
+    assert read_ratings(saved(tmp_path, site.posted[-1])) == as_ratings(trials)
+
+
+@pytest.mark.parametrize("jatos", [None, {}])
+def test_a_hung_upload_offers_the_download_at_once_and_goes_on(browser, build, site, tmp_path, jatos):
+    site.jatos = jatos
+    browser.begin(build("ratings", results_url="/results", completion_url=site.url + "paid"))
+    site.answering.clear()
+    trials = browser.answer(rating, ends=["sending"])
+    browser.press("download")
+    last = browser.wait("done")
+    assert "send that file" in last["screen"] and browser.find("[data-action=complete]")
+    assert read_ratings(browser.downloaded(last["sitting"])) == as_ratings(trials)
+    site.answering.set()
+    WebDriverWait(browser, 60, 0.05).until(lambda _: "have been sent" in browser.wait("done")["screen"])
+    assert read_ratings(saved(tmp_path, site.posted[-1])) == as_ratings(trials)

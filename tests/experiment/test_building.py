@@ -13,7 +13,7 @@ from asktwice.errors import InputError, SourceUnavailable
 from asktwice.experiment import bundles, folder, npm
 from asktwice.experiment.building import write_experiment
 from asktwice.experiment.exports import is_exports
-from asktwice.experiment.wording import changed_wording
+from asktwice.experiment.wording import Wording
 from asktwice.tasks.fresh.items import generate_items
 
 FRESH = paths.raw() / "fresh_items.csv"
@@ -40,6 +40,29 @@ def test_the_command_prints_links_duration_and_warnings(tmp_path, capsys):
     assert main([*command, "--results-url", "save.php"]) == 0
     assert capsys.readouterr().err == ""
     assert str(tmp_path) not in (tmp_path / "links.csv").read_text()
+
+
+def test_links_to_jatos_are_valid_without_prolific(tmp_path):
+    made = write_experiment(
+        "comprehension", tmp_path, items=FRESH, site_url="https://lab.example/publix/AbC1"
+    )
+    assert made.links[0] == "https://lab.example/publix/AbC1?list=1&setting=open-length"
+    links = pd.read_csv(tmp_path / "links.csv")
+    assert list(links["prolific_link"]) == [link + "&PROLIFIC_PID={{%PROLIFIC_PID%}}" for link in made.links]
+    assert "`prolific_link`" in made.warnings[0] and "nowhere to go" not in str(made.warnings)
+
+
+def test_a_time_limit_makes_another_study_in_a_format_that_old_readers_refuse(tmp_path, capsys):
+    command = ["experiment", "comprehension", "--items", str(FRESH), "--out", str(tmp_path)]
+    assert main(command) == 0
+    untimed = study(tmp_path)
+    assert main([*command, "--time-limit", "2.5"]) == 0
+    timed = study(tmp_path)
+    assert "about 5 min for 126 trials" in capsys.readouterr().out
+    assert (untimed["format"], timed["format"], timed["time_limit"]) == (1, 2, 2.5) and timed[
+        "id"
+    ] != untimed["id"]
+    assert set(timed["columns"]) - set(untimed["columns"]) == {"time_limit", "timed_out", "options"}
 
 
 def test_the_page_has_every_file_it_names_and_the_licence(tmp_path):
@@ -104,32 +127,6 @@ def test_the_papers_materials_are_the_default(tmp_path):
         pytest.skip(str(error))
 
 
-def test_corrections_to_listed_features_survive_new_exports(tmp_path):
-    exports, out = tmp_path / "exports", tmp_path / "verify"
-    trials = simulated.listing_trials({"Cat": "animal", "Saw": "tool"})
-    simulated.write_export(exports, "a", "listing", trials, lambda trial: "has teeth\n4?")
-    simulated.write_export(exports, "left", "listing", trials, lambda trial: "has wings", answered=1)
-    made = write_experiment("verification", out, features_from=exports)
-    assert "2 phrases have none" in made.warnings[0]
-    sheet = pd.read_csv(out / "features.csv")
-    sheet.loc[sheet["phrase"] == "4?", "feature"] = "have four legs"
-    sheet.to_csv(out / "features.csv", sep=";", index=False)
-
-    simulated.write_export(exports, "b", "listing", trials, lambda trial: "Has teeth\nhas a handle", day=2)
-    write_experiment("verification", out, features_from=exports)
-    assert {one["feature"] for one in study(out)["features"]} == {
-        "have teeth",
-        "have four legs",
-        "have handle",
-    }
-    write_experiment("verification", out, features_from=out / "features.csv", top_features=1)
-    assert [one["feature"] for one in study(out)["features"]] == ["have teeth"]
-    assert {one["concept"]: one["category"] for one in study(out)["concepts"]} == {
-        "Cat": "animal",
-        "Saw": "tool",
-    }
-
-
 def test_many_concepts_make_a_small_experiment(tmp_path):
     write_csv(pd.DataFrame({"concept": [f"thing {n}" for n in range(2000)]}), tmp_path / "concepts.csv")
     made = write_experiment("ratings", tmp_path, concepts=tmp_path / "concepts.csv")
@@ -151,6 +148,10 @@ def test_many_concepts_make_a_small_experiment(tmp_path):
         ("verification", {"concepts": "two.csv"}, "`features_from`"),
         ("verification", {"features_from": "two.csv"}, "no column `feature`"),
         ("verification", {"features_from": "total.csv"}, "row 3: it has a count but no feature"),
+        ("ratings", {"time_limit": 0.2}, "`time_limit` must be a number of seconds from 1"),
+        ("ratings", {"time_limit": float("nan")}, "`time_limit` must be a number of seconds from 1"),
+        ("verification", {"features_sheet": "mine.csv"}, "`features_sheet` has no effect"),
+        ("ratings", {"wording": {"check_option": "Type it."}}, r"needs \{option\}"),
         ("ratings", {"wording": {"titel": "x"}}, "Did you mean 'title'"),
         ("ratings", {"wording": {"ratings_pair": "{concept1}"}}, r"needs \{concept2\}"),
         ("ratings", {"wording": {"title": "{name}"}}, r"has \{name\}"),
@@ -169,7 +170,40 @@ def test_bad_options_are_refused_before_anything_is_written(tmp_path, monkeypatc
 
 def test_wording_comes_from_a_file(tmp_path):
     (tmp_path / "de.toml").write_text('title = "Wörter"\nyes = "Yes"\n', encoding="utf-8-sig")
-    assert changed_wording(tmp_path / "de.toml") == {"title": "Wörter"}
+    assert Wording(tmp_path / "de.toml").changes == {"title": "Wörter"}
+
+
+def test_a_partial_translation_is_told_what_this_experiment_lacks(tmp_path):
+    def lacking(wording, **options):
+        warnings = write_experiment("ratings", tmp_path, wording=wording, **options).warnings
+        return {
+            name
+            for one in warnings
+            for names in re.findall(r"untranslated: (.*?)\.", one)
+            for name in names.split(", ")
+        }
+
+    names = lacking({"language": "de", "title": "Wörter", "start": "Start", "agree": "I agree to take part"})
+    assert {"agree", "scale", "problem", "no_javascript", "ratings_pair", "return_submission"} <= names
+    assert not {"title", "start", "triplets_question", "check_yes", "next", "timed_out"} & names
+    whole = dict.fromkeys(names, "Deutsch") | {
+        "scale": list("abcdefg"),
+        "ratings_pair": "{concept1}, {concept2}",
+    }
+    whole |= {"language": "de", "title": "Wörter", "start": "Start"}
+    assert lacking(whole) == set()
+    assert lacking(whole, time_limit=5) == {"timed_pace", "timed_out"}
+    assert "agree" in lacking({"title": "Wörter"})
+    assert lacking({"title": "Words", "language": "en"}) == lacking(None) == set()
+
+
+@pytest.mark.parametrize(
+    ("tag", "direction"),
+    [("he", "rtl"), ("ar-EG", "rtl"), ("pa-Arab", "rtl"), ("sd-Deva", "ltr"), ("de", "ltr")],
+)
+def test_the_language_sets_the_direction(tmp_path, tag, direction):
+    write_experiment("ratings", tmp_path, wording={"language": tag})
+    assert f'<html lang="{tag}" dir="{direction}">' in (tmp_path / "index.html").read_text(encoding="utf-8")
 
 
 def test_npm_is_found_beside_python_and_its_absence_is_explained(tmp_path, monkeypatch):

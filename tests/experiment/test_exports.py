@@ -71,7 +71,8 @@ def edit(file, row, column, value):
 
 def test_a_folder_of_every_task(study):
     found = read_exports(study)
-    assert list(found.trials) == TRIAL_COLUMNS
+    assert list(found.trials) == [*TRIAL_COLUMNS, "rt"] and found.conditions == ()
+    assert set(found.trials["rt"]) == {3000}
     assert found.trials[["respondent", "agent", "group", "setting"]].drop_duplicates().values.tolist() == [
         [pseudonym("alice77"), "people", "Your participants", "one-word"]
     ]
@@ -215,7 +216,7 @@ def test_a_listing_of_unknown_words_has_no_matrix(tmp_path):
     ("task", "column", "value", "message"),
     [
         ("ratings", "reply", "9", "`reply` is '9', but must be one of '1', '2', .* '7'"),
-        ("ratings", "asktwice_format", "2", "has format 2.*Upgrade"),
+        ("ratings", "asktwice_format", "3", "has format 3.*Upgrade"),
         ("ratings", "trial", "1", "`concept2` differs from .*row 3"),
         ("ratings", "trial", "4", "whole number from 0 to 3"),
         ("ratings", "participant", "5.1E+23", "rounded the participant's id"),

@@ -8,6 +8,7 @@
 a rating, "yes" or "no", or features one to a line.
 """
 
+import json
 import os
 import shutil
 import time
@@ -21,19 +22,38 @@ _FLAGS = [
     "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]  # fmt: skip
-# Shortens the blanks between trials and the waits between uploads.
-_HURRY = """{
-  const wait = window.setTimeout;
-  window.setTimeout = (action, ms, ...rest) => wait(action, window.unhurried || ms > 5000 ? ms : 0, ...rest);
+# Shortens the blanks between trials, the guard against early presses and the waits between uploads. A test can
+# also stop the date, or hold those waits until it lets time pass. The window's name keeps that across a reload.
+_CLOCK = """{
+  const [wait, cancel, date] = [setTimeout, clearTimeout, Date.now];
+  const clock = () => JSON.parse(window.name || "{}");
+  const held = new Map();
+  let passed = 0, ids = 0;
+  Date.now = () => clock().date ?? date();
+  window.setTimeout = (action, ms, ...rest) => {
+    if (!clock().hold || !ms) return wait(action, ms > 5000 ? ms : 0, ...rest);
+    held.set(--ids, { action, due: passed + ms });
+    return ids;
+  };
+  window.clearTimeout = (id) => held.delete(id) || cancel(id);
+  window.passTime = async (ms) => {
+    if (clock().date) window.name = JSON.stringify({ ...clock(), date: clock().date + ms });
+    for (const end = passed + ms; passed < end; ) {
+      await new Promise(wait);
+      passed = Math.min(end, ...[...held.values()].map((timer) => timer.due));
+      for (const [id, timer] of held) if (timer.due <= passed && held.delete(id)) timer.action();
+    }
+  };
 }"""
 _SCREEN = """
 const [wanted, after, done] = arguments;
 const look = () => {
   const shown = document.querySelector("[data-screen]");
   const name = shown?.dataset.screen, number = Number(shown?.dataset.trial);
-  if (!wanted.includes(name) || number <= after) return requestAnimationFrame(look);
+  const guarded = document.querySelector("[data-guarded]") && !JSON.parse(window.name || "{}").hold;
+  if (!wanted.includes(name) || number <= after || guarded) return requestAnimationFrame(look);
   const state = name === "problem" ? null : new Sitting(readLink()).state;
-  done({ ...state?.trials[number - 1], name, number, sitting: state?.id, task: STUDY.task,
+  done({ ...state?.trials[number - 1], name, number, sitting: state?.id, task: state && STUDY.task,
          screen: document.querySelector(".jspsych-content, .page").innerText });
 };
 look();
@@ -60,7 +80,7 @@ class Browser:
             options, webdriver.ChromeService(_program("CHROMEDRIVER", "chromedriver"))
         )
         self.driver.set_script_timeout(60)
-        self.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": _HURRY})
+        self.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": _CLOCK})
         self.download_to(downloads)
 
     def __enter__(self):
@@ -79,6 +99,18 @@ class Browser:
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": phone}
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
         self.driver.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": phone})
+
+    def set_clock(self, *, stopped=False, hold=False):
+        """Stop the date, or hold every wait, until `pass_time`. With neither, the clock runs again."""
+        clock = {"date": round(time.time() * 1000) if stopped else None, "hold": hold}
+        self.driver.execute_script("window.name = arguments[0]", json.dumps(clock))
+
+    def pass_time(self, ms):
+        self.driver.execute_async_script("passTime(arguments[0]).then(arguments[1])", ms)
+
+    def stored(self):
+        """The sitting as the browser has saved it."""
+        return self.driver.execute_script("return new Sitting(readLink()).state")
 
     def wait(self, *screens, after=0):
         """Wait for one of these screens, and if it is a trial, for one numbered above `after`."""
@@ -102,10 +134,10 @@ class Browser:
         self.wait("instructions")
         self.press("start")
 
-    def answer(self, choose, most=None, keyboard=True):
+    def answer(self, choose, most=None, keyboard=True, ends=("done", "not-sent")):
         """Answer trials until they end, or `most` of them. Returns each with its `reply`."""
         trials, number = [], 0
-        while (trial := self.wait("trial", "done", "not-sent", after=number))["name"] == "trial":
+        while (trial := self.wait("trial", *ends, after=number))["name"] == "trial":
             if len(trials) == most:
                 break
             trials.append(trial | {"reply": str(choose(trial))})

@@ -5,12 +5,13 @@ import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+SMALL_CONCEPTS = {"Cat": "animal", "Dog": "animal", "Saw": "tool", "Crème brûlée": "food"}
 # The part of jatos.js that an experiment uses, written from JATOS's reference.
 _JATOS = """
 const call = (path, body) =>
-  fetch(path, { method: "POST", body }).then((r) => r.ok || Promise.reject(r.status));
+  fetch(`${path}?RUN`, { method: "POST", body }).then((r) => r.ok || Promise.reject(r.status));
 window.jatos = {
-  onLoad(start) { setTimeout(() => { jatos.urlQueryParameters = PARAMETERS; start(); }, 20); },
+  onLoad(start) { setTimeout(() => { Object.assign(jatos, FACTS); start(); }, 20); },
   submitResultData: (text) => call("/results", text),
   endStudyAjax: () => call("/end", "stayed"),
   endStudy: () => call("/end", "redirected"),
@@ -22,16 +23,21 @@ class _Handler(SimpleHTTPRequestHandler):
     def do_GET(self):
         site = self.server.site
         if self.path.endswith("/jatos.js") and site.jatos is not None:
-            self._answer(200, _JATOS.replace("PARAMETERS", json.dumps(site.jatos)))
+            facts = {"urlQueryParameters": site.jatos, "studyResultUuid": site.run}
+            self._answer(200, _JATOS.replace("RUN", site.run).replace("FACTS", json.dumps(facts)))
         else:
             super().do_GET()
 
     def do_POST(self):
         site = self.server.site
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        if site.failing:
-            return self._answer(503)
-        (site.ended if self.path == "/end" else site.posted).append(body)
+        path, _, run = self.path.partition("?")
+        site.answering.wait(60)
+        if site.failing or run in site.ended_runs:
+            return self._answer(503 if site.failing else 403)
+        if path == "/end":
+            site.ended_runs.append(run)
+        (site.ended if path == "/end" else site.posted).append(body)
         site.arrived.set()
         return self._answer(200)
 
@@ -47,11 +53,16 @@ class _Handler(SimpleHTTPRequestHandler):
 
 
 class Site:
-    """Serves `folder`. Set `failing` to refuse uploads, and `jatos` to a link's parameters to be JATOS."""
+    """Serves `folder`. Set `failing` to refuse uploads, and clear `answering` to let them hang.
+
+    Set `jatos` to a link's parameters to be JATOS, and `run` to start another run. One that has ended takes no more.
+    """
 
     def __init__(self, folder):
         self.failing, self.jatos, self.posted, self.ended = False, None, [], []
-        self.arrived = threading.Event()
+        self.run, self.ended_runs = "first", []
+        self.arrived, self.answering = threading.Event(), threading.Event()
+        self.answering.set()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=folder))
         self._server.site = self
         self.url = f"http://127.0.0.1:{self._server.server_port}/"
@@ -61,6 +72,7 @@ class Site:
         return self
 
     def __exit__(self, *_):
+        self.answering.set()
         self._server.shutdown()
         self._server.server_close()
 

@@ -14,7 +14,10 @@ from pathlib import Path
 
 from asktwice.data.checks import ATTENTION_CHECKS
 from asktwice.data.tables import guard
-from asktwice.experiment.layout import COLUMNS
+from asktwice.experiment.layout import columns
+from asktwice.tasks.registry import BROWSERS
+
+LATE = "..."  # A reply that ends so was being typed when the time ran out.
 
 
 def comprehension_trials(items, seed=0):
@@ -23,7 +26,10 @@ def comprehension_trials(items, seed=0):
     for row in json.loads(
         items.drop(columns=["fingerprint", "list"], errors="ignore").to_json(orient="records")
     ):
-        once.append({name: row.pop(name) for name in ("item", "prompt", "answer")} | {"details": row})
+        once.append(
+            {name: row.pop(name) for name in ("item", "prompt", "answer", "options") if name in row}
+            | {"details": row}
+        )
     return random.Random(seed).sample(once * 3, len(once) * 3)
 
 
@@ -53,24 +59,43 @@ def verification_trials(concepts, features):
     return [_about(concepts, concept1=one) | {"feature": feature} for feature in features for one in concepts]
 
 
-def write_export(folder, participant, task, trials, choose, *, setting="", list_="1", answered=None, day=1):
+def write_export(
+    folder,
+    participant,
+    task,
+    trials,
+    choose,
+    *,
+    setting="",
+    list_="1",
+    answered=None,
+    day=1,
+    time_limit="",
+    rt=3000,
+):
     """Write one sitting and return its file. `answered` cuts it short, and `day` orders sittings."""
     setting = setting or ("open-length" if task == "comprehension" else "")
-    tag = hashlib.sha256(f"{participant} {task} {list_} {setting}".encode()).hexdigest()[:8]
+    tag = hashlib.sha256(f"{participant} {task} {list_} {setting}{time_limit}".encode()).hexdigest()[:8]
+    version = 2 if time_limit or any("options" in trial for trial in trials) else 1
     shared = {
-        "asktwice_format": 1, "study": f"{task}-simulated", "task": task, "participant": participant,
-        "sitting": f"s202501{day:02}T120000Z-{tag}", "list": list_, "setting": setting, "trials": len(trials),
+        "asktwice_format": version, "time_limit": time_limit, "study": f"{task}-simulated", "task": task,
+        "participant": participant, "sitting": f"s202501{day:02}T120000Z-{tag}", "list": list_, "setting": setting,
+        "trials": len(trials),
     }  # fmt: skip
     rows = [{"kind": "consent", "trial": 0}]
     for number, trial in enumerate(trials[:answered], 1):
         trial = {"kind": "trial", **trial}
         details = json.dumps(trial["details"]) if trial.get("details") else ""
         reply = choose(trial | {"number": number, "task": task})
-        rows.append(trial | {"trial": number, "details": details, "reply": reply, "rt": 3000})
+        rows.append(trial | {"trial": number, "details": details, "reply": reply, "rt": rt})
+        if time_limit and str(reply).endswith(LATE):
+            rows[-1] |= {"reply": reply.removesuffix(LATE), "timed_out": 1, "rt": round(1000 * time_limit)}
     path = Path(folder, f"simulated-{task}-{shared['sitting']}.csv")
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")
+        writer = csv.DictWriter(
+            file, columns(BROWSERS.values(), version), extrasaction="ignore", lineterminator="\n"
+        )
         writer.writeheader()
         writer.writerows({name: guard(value) for name, value in (shared | row).items()} for row in rows)
     return path

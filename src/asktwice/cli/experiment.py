@@ -8,12 +8,15 @@ from asktwice.experiment.building import write_experiment
 from asktwice.tasks.registry import BROWSERS
 
 _LINKS_SHOWN = 20
+_TYPES = {"N": int, "SECONDS": float}
 _OPTIONS = {
     "items": ("FILE", "your own comprehension items: columns item, prompt, answer"),
     "concepts": ("FILE", "your own concepts: columns concept and, if wanted, category"),
     "features_from": ("PATH", "what to verify: listing exports, a run, a table of features, or gpt3"),
     "top_features": ("N", "verify only the N most listed features"),
+    "features_sheet": ("FILE", "where to keep the private sheet of listed features (default: beside DIR)"),
     "trials_per_person": ("N", "the most trials in a sitting, not counting attention checks"),
+    "time_limit": ("SECONDS", "the time allowed for each trial, which becomes a condition in the report"),
     "wording": ("FILE", "a TOML file that replaces instructions, questions or labels"),
     "results_url": ("URL", "where each finished sitting is posted, unless it runs on JATOS"),
     "completion_url": ("URL", "the link on the last page, such as Prolific's"),
@@ -26,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write")
     for name, (kind, purpose) in _OPTIONS.items():
         flag = "--" + name.replace("_", "-")
-        parser.add_argument(flag, type=int if kind == "N" else str, metavar=kind, help=purpose)
+        parser.add_argument(flag, type=_TYPES.get(kind, str), metavar=kind, help=purpose)
 
 
 def execute(args: argparse.Namespace) -> None:

@@ -1,7 +1,6 @@
 """`asktwice participants`."""
 
 import argparse
-from functools import partial
 from pathlib import Path
 
 from asktwice.data.tables import csv_text
@@ -17,9 +16,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> None:
     people = list_participants(args.exports)
     if args.out is None:
-        print(people.drop(columns=["sitting"] if people["participant"].all() else []).to_string(index=False))
+        needless = {"sitting": people["participant"].all(), "flag": not people["flag"].any()}
+        print(people.drop(columns=[name for name, drop in needless.items() if drop]).to_string(index=False))
         return
-    is_own = partial(starts_with, columns=people.columns)
-    destination = Destination(args.out.parent, "participants", args.force, is_own)
+    destination = Destination(args.out.parent, "participants", args.force, _is_own)
     destination.write({args.out.name: csv_text(people)})
     print(f"Wrote {len(people)} sittings to {args.out}. It holds real ids: keep it private.")
+    if flagged := int(people["flag"].ne("").sum()):
+        print(f"{flagged} of them are implausibly fast: see the column `flag`.")
+
+
+def _is_own(path: Path) -> bool:
+    """Whether a file has the header of this list, in any of its forms."""
+    start = "participant,pseudonym,task,list,setting,sitting,trials,answered,minutes,status"
+    return any(starts_with(path, [start + end]) for end in ("", ",flag", ",flag,time_limit"))

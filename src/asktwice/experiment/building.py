@@ -7,21 +7,21 @@ from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
-from urllib.parse import urlencode
 
-import pandas as pd
 from pydantic import Field
 
 from asktwice.data.arguments import Arguments, Count, Source
 from asktwice.data.names import CATEGORIES, concept_key
-from asktwice.data.spreadsheet.editing import rewritten
+from asktwice.data.options import OPTIONS
 from asktwice.data.spreadsheet.reading import Table, place_of
 from asktwice.data.tables import csv_text
 from asktwice.errors import InputError, option
 from asktwice.experiment import designs, folder, layout
+from asktwice.experiment.answering import Answering
 from asktwice.experiment.exports import is_exports
-from asktwice.experiment.listed import listed_in_exports
-from asktwice.experiment.wording import changed_wording, default_wording
+from asktwice.experiment.links import FOR_PROLIFIC, links_to
+from asktwice.experiment.listed import Listed, in_use, listed_in_exports
+from asktwice.experiment.wording import Wording
 from asktwice.tasks.parts.features import SHEET, as_phrases, most_listed, names_gpt3, read_features
 from asktwice.tasks.parts.materials import Materials, downloaded_items, read_concepts, read_items
 from asktwice.tasks.registry import BROWSERS, LISTER, TASKS
@@ -42,7 +42,9 @@ class _Options(Arguments):
     concepts: Source
     features_from: Source
     top_features: Count
+    features_sheet: str | PathLike[str] | None = Field(description="a path")
     trials_per_person: Count
+    time_limit: float | None = Field(ge=1, le=3600, description="a number of seconds from 1 to 3600")
     results_url: str | None = Field(
         pattern=f"^({_WHOLE}|{_RELATIVE})?$",
         description="an address that starts with https://, or a path like save.php",
@@ -70,7 +72,9 @@ def write_experiment(
     concepts: Table | None = None,
     features_from: Table | None = None,
     top_features: int | None = None,
+    features_sheet: str | PathLike[str] | None = None,
     trials_per_person: int | None = None,
+    time_limit: float | None = None,
     wording: str | PathLike[str] | Mapping[str, Any] | None = None,
     results_url: str | None = None,
     completion_url: str | None = None,
@@ -83,7 +87,9 @@ def write_experiment(
     items, concepts    files or DataFrames of your own materials, in place of the papers'
     features_from      what to verify: listing exports, a run, a table with a `feature` column, or "gpt3"
     top_features       verify only this many, the most listed
+    features_sheet     the private CSV file in which to correct listed features; by default it is beside `out`
     trials_per_person  the most trials in a sitting, not counting attention checks
+    time_limit         the seconds that a trial allows, which its exports record as a condition
     wording            a TOML file or a mapping that replaces entries of wording.toml
     results_url        where a finished sitting is posted, unless it runs on JATOS
     completion_url     the link on the last page
@@ -96,53 +102,58 @@ def write_experiment(
     """
     options = _Options(
         items=items, concepts=concepts, features_from=features_from, top_features=top_features,
-        trials_per_person=trials_per_person, results_url=results_url, completion_url=completion_url,
-        site_url=site_url,
+        features_sheet=features_sheet, trials_per_person=trials_per_person, time_limit=time_limit,
+        results_url=results_url, completion_url=completion_url, site_url=site_url,
     )  # fmt: skip
-    chosen, out = _chosen_task(task, options), Path(out)
-    browser, changes = BROWSERS[chosen.name], changed_wording(wording)
-    texts, warnings = default_wording() | changes, []
-    materials, transcription = _materials(chosen, options, out)
-    if "items" in chosen.takes:
-        design = designs.item_design(browser, materials.items, options.trials_per_person)
+    chosen, out, texts = _chosen_task(task, options), Path(out), Wording(wording)
+    materials, listed = _materials(chosen, options, out)
+    answering = Answering(materials.items, texts) if "items" in chosen.takes else None
+    design = _design(chosen, materials, options)
+    browser, version = BROWSERS[chosen.name], 2 if options.time_limit or OPTIONS in materials.items else 1
+    screens = {setting: browser.screen(texts, setting) for setting in browser.settings or [""]}
+    seconds = min(browser.seconds_per_trial, options.time_limit or browser.seconds_per_trial)
+    study = {
+        "format": version,
+        "columns": layout.columns([browser], version),
+        "id": f"{chosen.name}-{hashlib.sha256(json.dumps(design).encode()).hexdigest()[:8]}",
+        "task": chosen.name,
+        "results_url": results_url or "",
+        "completion_url": completion_url or "",
+        "seconds_per_trial": seconds,
+        "wording": texts.for_scripts(next(iter(screens.values())), bool(options.time_limit)),
+        "groups": browser.groups,
+        "drawn": browser.drawn,
+        "screens": {name: asdict(answering.told(one) if answering else one) for name, one in screens.items()},
+        "about": _about(texts.changes),
+        **(answering.described() if answering else {}),
+    }
+    links = links_to(design, site_url or (out / "index.html").resolve().as_uri(), hosted=bool(site_url))
+    # Without a site, the file names no path of the researcher's machine, since it will be uploaded.
+    listed_links = csv_text(links if site_url else links_to(design, "index.html", hosted=False))
+    folder.destination(out, force).write(
+        folder.site_files(study | design, texts) | {"links.csv": listed_links},
+        {**folder.missing_consent(out), **(listed.files() if listed else {})},
+    )
+    minutes = design["trials"] * seconds / 60
+    warnings = [warning for part in (listed, texts, answering) if part for warning in part.warnings()]
+    warnings += _warnings(out, minutes, results_url, FOR_PROLIFIC in links)
+    return Experiment(out, tuple(links["link"]), design["trials"], minutes, tuple(warnings))
+
+
+def _design(task: Task, materials: Materials, options: _Options) -> dict[str, Any]:
+    """All that makes one study differ from another. Its hash is in the study's id."""
+    browser, most = BROWSERS[task.name], options.trials_per_person
+    if "items" in task.takes:
+        design = designs.item_design(browser, materials.items, most)
     else:
-        chosen.check_concepts(materials.concepts)
-        design = designs.concept_design(
-            browser, materials.concepts, materials.features, options.trials_per_person
-        )
+        task.check_concepts(materials.concepts)
+        design = designs.concept_design(browser, materials.concepts, materials.features, most)
     if design["trials"] > designs.MOST_TRIALS:
         raise InputError(
             f"A sitting would have {design['trials']:,} trials, and the limit is {designs.MOST_TRIALS:,}. "
             f"Give a smaller {option('trials_per_person')}."
         )
-
-    study = {
-        "format": layout.FORMAT,
-        "columns": layout.columns([browser]),
-        "id": f"{chosen.name}-{hashlib.sha256(json.dumps(design).encode()).hexdigest()[:8]}",
-        "task": chosen.name,
-        "results_url": results_url or "",
-        "completion_url": completion_url or "",
-        "seconds_per_trial": browser.seconds_per_trial,
-        "wording": texts,
-        "groups": browser.groups,
-        "drawn": browser.drawn,
-        "screens": {setting: asdict(browser.screen(texts, setting)) for setting in browser.settings or [""]},
-        "about": _about(changes),
-    }
-    links = _links(design, site_url or (out / "index.html").resolve().as_uri(), hosted=bool(site_url))
-    # Without a site, the file names no path of the researcher's machine, since it will be uploaded.
-    listed_links = csv_text(links if site_url else _links(design, "index.html", hosted=False))
-    shared = folder.missing_consent(out)
-    if transcription is not None:
-        shared[SHEET] = rewritten(out / SHEET, transcription)
-        warnings.append(_review_warning(transcription, out))
-    folder.destination(out, force).write(
-        folder.site_files(study | design) | {"links.csv": listed_links}, shared
-    )
-    minutes = design["trials"] * browser.seconds_per_trial / 60
-    warnings += _warnings(out, minutes, results_url)
-    return Experiment(out, tuple(links["link"]), design["trials"], minutes, tuple(warnings))
+    return design | ({layout.TIME_LIMIT: round(options.time_limit, 2)} if options.time_limit else {})
 
 
 def _chosen_task(name: str, options: _Options) -> Task:
@@ -152,11 +163,16 @@ def _chosen_task(name: str, options: _Options) -> Task:
     for argument in ("items", "concepts", "features_from", "top_features"):
         if getattr(options, argument) is not None and argument not in task.takes:
             raise InputError(f"{option(argument)} has no effect on the {task.name} task. Leave it out.")
+    if options.features_sheet and (options.features_from is None or not is_exports(options.features_from)):
+        raise InputError(
+            f"{option('features_sheet')} has no effect unless {option('features_from')} is the exports of a "
+            f"{LISTER.name} experiment. Leave it out."
+        )
     return task
 
 
-def _materials(task: Task, options: _Options, out: Path) -> tuple[Materials, pd.DataFrame | None]:
-    """The materials, and the sheet to write if features were transcribed from people's lists."""
+def _materials(task: Task, options: _Options, out: Path) -> tuple[Materials, Listed | None]:
+    """The materials, and what people listed if the features are theirs."""
     if "items" in task.takes:
         return Materials(downloaded_items() if options.items is None else read_items(options.items)), None
     concepts, source = (
@@ -174,17 +190,16 @@ def _materials(task: Task, options: _Options, out: Path) -> tuple[Materials, pd.
         return Materials(
             concepts=concepts or CATEGORIES, features=most_listed(None, options.top_features)
         ), None
-    if from_exports := is_exports(source):
-        sheet, phrases = listed_in_exports(source, out / SHEET)
-    else:
-        phrases = as_phrases(sheet := read_features(source))
+    listed = listed_in_exports(source, out, options.features_sheet) if is_exports(source) else None
+    sheet = in_use(listed.sheet if listed else read_features(source))
+    phrases = listed.phrases if listed else as_phrases(sheet)
     if not (features := most_listed(phrases, options.top_features)):
         raise InputError(
             f"{place_of(source)} has no features to verify. Give a table with a `feature` column."
         )
     named = sheet[(sheet["concept"] != "") & ~sheet["concept"].map(concept_key).duplicated()]
     concepts = concepts or dict(zip(named["concept"], named["category"], strict=True)) or CATEGORIES
-    return Materials(concepts=concepts, features=features), sheet if from_exports else None
+    return Materials(concepts=concepts, features=features), listed
 
 
 def _about(changes: dict[str, Any]) -> str:
@@ -193,28 +208,18 @@ def _about(changes: dict[str, Any]) -> str:
     return json.dumps(flat, ensure_ascii=False) if flat else ""
 
 
-def _links(design: dict[str, Any], base: str, hosted: bool) -> pd.DataFrame:
-    prolific = "&PROLIFIC_PID={{%PROLIFIC_PID%}}" if hosted else ""
-    cells = [
-        {"list": name} | ({"setting": setting} if setting else {})
-        for name in design["lists"]
-        for setting in design["settings"] or [""]
-    ]
-    joint = "&" if "?" in base else "?"
-    return pd.DataFrame(cell | {"link": f"{base}{joint}{urlencode(cell)}{prolific}"} for cell in cells)
-
-
-def _review_warning(sheet: pd.DataFrame, out: Path) -> str:
-    unfitted = int(((sheet["feature"] == "") & (sheet["phrase"] != "")).sum())
-    return (
-        f"The features were transcribed by automatic rules, and {unfitted:,} phrases have none. Correct "
-        f"the `feature` column of {out / SHEET}, then run this command again."
-    )
-
-
-def _warnings(out: Path, minutes: float, results_url: str | None) -> list[str]:
+def _warnings(out: Path, minutes: float, results_url: str | None, on_jatos: bool) -> list[str]:
     warnings = []
-    if not results_url:
+    if on_jatos:
+        warnings.append(
+            f"These links carry no participant's id. On Prolific, use the column `{FOR_PROLIFIC}` of "
+            f"{out / 'links.csv'}. Anywhere else, JATOS would drop the list and setting of those."
+        )
+    if (out / SHEET).is_file() and b"phrase" in (out / SHEET).read_bytes():
+        warnings.append(
+            f"{out / SHEET} may hold what participants typed. Move it away before you upload {out}."
+        )
+    if not results_url and not on_jatos:
         warnings.append(
             "Results have nowhere to go unless this runs on JATOS: each participant gets a download and "
             f"must send it to you. Set {option('results_url')} to collect them on a server."

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from asktwice.data.checks import ATTENTION_CHECKS
+from asktwice.data.options import OPTIONS
 from asktwice.data.responses import REPETITIONS
 from asktwice.errors import InputError, option
 from asktwice.tasks.english.inflection import concept_words, feature_words
@@ -24,9 +25,8 @@ def item_design(browser: Browser, items: pd.DataFrame, trials_per_person: int | 
         raise InputError(
             f"{option('trials_per_person')} must be {REPETITIONS} or more: each item is asked that often."
         )
-    factors = [
-        name for name in items.columns if name not in {"item", "prompt", "answer", "fingerprint", "list"}
-    ]
+    own = [name for name in ("item", "prompt", "answer", OPTIONS) if name in items]
+    factors = [name for name in items.columns if name not in {*own, "fingerprint", "list"}]
     if "list" in items:
         lists = items["list"].astype(str).where(items["list"].notna(), "").str.removesuffix(".0")
         if (lists == "").any():
@@ -36,7 +36,7 @@ def item_design(browser: Browser, items: pd.DataFrame, trials_per_person: int | 
         order = items.sort_values(["answer", *sorted(factors, key=lambda name: items[name].nunique())]).index
         lists = pd.Series([str(1 + rank % 2) for rank in range(len(order))], order).reindex(items.index)
     details = json.loads(items[factors].to_json(orient="records")) if factors else [{}] * len(items)
-    shown = items[["item", "prompt", "answer"]].assign(
+    shown = items[own].assign(
         list=lists, details=[json.dumps(one, ensure_ascii=False) if one else "" for one in details]
     )
     per_person = int(lists.value_counts().max())

@@ -1,20 +1,28 @@
 """Participants' exports as responses, with every id replaced by a pseudonym."""
 
+import math
 import statistics
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from asktwice.data.checks import MARK
+from asktwice.data.conditions import under_conditions
 from asktwice.data.names import PARTICIPANTS, Spelling, fingerprint
-from asktwice.data.responses import PEOPLE, Responses, combine
+from asktwice.data.options import OPTIONS
+from asktwice.data.responses import PEOPLE, RT, TIMED_OUT, Responses, combine
 from asktwice.data.spreadsheet.reading import Table
+from asktwice.data.spreadsheet.sheet import listing
 from asktwice.data.spreadsheet.values import each
 from asktwice.experiment.export_files import files_under, holds_exports
+from asktwice.experiment.layout import LATE, TIME_LIMIT
 from asktwice.experiment.rows import trial_of
 from asktwice.experiment.sittings import Sitting, marked_as_check, read_sittings
+from asktwice.experiment.time_limits import SITTINGS_KEPT, level
 from asktwice.tasks.parts.materials import Materials
-from asktwice.tasks.parts.reading import with_readings
+from asktwice.tasks.parts.reading import Reading, Said, Trial, reading_of, with_readings
 from asktwice.tasks.registry import BROWSERS, TASKS
 from asktwice.tasks.task import Task
 
@@ -30,7 +38,8 @@ def read_exports(path: Table) -> Responses:
     """Read one export, a JATOS results file, or a folder of those, of any mix of tasks.
 
     Copies of a sitting are merged. Unfinished sittings, failed attention checks and second sittings are
-    left out and listed in `exclusions`. Raises `InputError`.
+    left out and listed in `exclusions`. A task with a timed sitting gets the condition `time_limit`.
+    Raises `InputError`.
     """
     sittings, notes = read_sittings(path)
     excluded = [(one.name, one.task, one.excluded) for one in sittings if one.excluded]
@@ -41,6 +50,7 @@ def read_exports(path: Table) -> Responses:
         provenance += [(PARTICIPANTS, f"{task}: {name}", value) for name, value in _facts(begun)]
         if kept := [one for one in begun if not one.excluded]:
             parts.append(_tabulated(TASKS[task], kept, spelling))
+            notes += _notes(task, kept)
         else:
             notes.append(f"Every sitting of the {task} task was excluded, so it has no results.")
     about = Responses(
@@ -53,6 +63,8 @@ def read_exports(path: Table) -> Responses:
 
 def list_participants(path: Table) -> pd.DataFrame:
     """A row for each sitting, with the real id beside its pseudonym, for paying people. Keep it private."""
+    sittings, _ = read_sittings(path)
+    timed = any(one.time_limit for one in sittings)
     return pd.DataFrame(
         {
             "participant": one.head["participant"],
@@ -61,18 +73,40 @@ def list_participants(path: Table) -> pd.DataFrame:
             "answered": len(one.answered),
             "minutes": round(one.minutes, 1),
             "status": one.excluded or "included",
+            "flag": one.flag,
+            **({TIME_LIMIT: level(one.time_limit)} if timed else {}),
         }
-        for one in read_sittings(path)[0]
+        for one in sittings
     )
+
+
+def _notes(task: str, kept: list[Sitting]) -> Iterator[str]:
+    if fast := [one.name for one in kept if one.flag]:
+        yield (
+            f"{len(fast):,} of {len(kept):,} sittings of the {task} task were implausibly fast: "
+            f"{listing(dict.fromkeys(fast))}. They are included. `asktwice participants` says how fast; take "
+            "their exports away to leave them out."
+        )
+    late = [row[LATE] for one in kept if one.time_limit for row in one.answered if not marked_as_check(row)]
+    if any(late):
+        fate = (
+            "What had been typed by then counts." if TASKS[task].lists_features else "They count as missing."
+        )
+        yield f"The time ran out on {sum(late):,} of {len(late):,} timed trials of the {task} task. {fate}"
 
 
 def _facts(sittings: list[Sitting]) -> list[tuple[str, str]]:
     kept = [one for one in sittings if not one.excluded]
-    facts = [("sittings kept", f"{len(kept)} of {len(sittings)}")]
+    facts = [(SITTINGS_KEPT, f"{len(kept)} of {len(sittings)}")]
     if kept:
         facts.append(("median minutes on trials", f"{statistics.median(one.minutes for one in kept):.1f}"))
     changed = (entry for one in kept if 0 in one.rows for entry in one.rows[0]["details"].items())
     return facts + [(f"wording of {name}", str(text)) for name, text in dict.fromkeys(changed)]
+
+
+def _reading(task: Task, trial: Trial, said: Said) -> Reading:
+    """Text that was not sent in time is no answer, whatever it says."""
+    return reading_of(trial, TIMED_OUT) if trial[LATE] else task.read(trial, said)
 
 
 def _tabulated(task: Task, sittings: list[Sitting], spelling: Spelling) -> Responses:
@@ -80,29 +114,31 @@ def _tabulated(task: Task, sittings: list[Sitting], spelling: Spelling) -> Respo
     browser = BROWSERS[task.name]
     replies = pd.DataFrame(
         {**trial_of(row), "rater": name, MARK: marked_as_check(row)}
-        | {column: row[column] for column in ("item", "details", "reply")}
+        | {column: row[column] for column in ("item", "details", "reply", OPTIONS, LATE)}
+        | {RT: math.nan if row[LATE] else row["rt"], TIME_LIMIT: limit}
         for one in sittings
-        for name in [one.name]
+        for name, limit in [(one.name, level(one.time_limit))]
         for row in one.answered
     )
+    conditions = [TIME_LIMIT] if any(one.time_limit for one in sittings) else []
     replies = replies.assign(respondent=replies["rater"], agent=PEOPLE, group=PARTICIPANTS)
+    replies = under_conditions(replies, conditions)
     named = [browser.columns[column] for column in browser.concept_columns]
     for field in named:
         spelt = each(replies[field], spelling)
         if not browser.typed:  # A reply that is one of the concepts is respelt with it.
             replies["reply"] = replies["reply"].mask(replies["reply"] == replies[field], spelt)
         replies[field] = spelt
-    replies = with_readings(replies, task.read, ["setting", *browser.columns.values()])
-    if not browser.typed:
-        replies = replies.drop(columns=["reply", "status"])  # The press of a button has no raw text.
+    fields = ["setting", *browser.columns.values(), OPTIONS, LATE]
+    replies = with_readings(replies, partial(_reading, task), fields)
+    if not browser.typed:  # The press of a button has no raw text, and goes missing only by a time-out.
+        replies = replies.drop(columns=["reply"] if conditions else ["reply", "status"])
     if "items" in task.takes:
         replies["fingerprint"] = list(map(fingerprint, replies["prompt"], replies["answer"]))
-        asked = replies[~replies[MARK]].drop_duplicates("fingerprint").to_dict("records")
-        items = [
-            row["details"] | {name: row[name] for name in ("fingerprint", "answer", "prompt")}
-            for row in asked
-        ]
-        return task.tabulate(replies, Materials(items=pd.DataFrame(items)))
+        asked = replies[~replies[MARK]].drop_duplicates("fingerprint")
+        own = ["fingerprint", "answer", "prompt", *([OPTIONS] if asked[OPTIONS].any() else [])]
+        items = [row["details"] | {name: row[name] for name in own} for row in asked.to_dict("records")]
+        return task.tabulate(replies, Materials(items=pd.DataFrame(items), conditions=conditions))
     categories = {
         spelling(name): str(kind) for details in replies["details"] for name, kind in details.items()
     }

@@ -1,11 +1,14 @@
 """The files of an experiment's folder."""
 
+import html
 import json
 from pathlib import Path
 from typing import Any
 
+from asktwice.data.placeholders import fill
 from asktwice.data.writing import Destination
 from asktwice.experiment.bundles import jspsych_files
+from asktwice.experiment.wording import Wording
 
 STUDY_FILE = "asktwice/study.js"
 STUDY_PREFIX = "const STUDY = "
@@ -19,13 +22,28 @@ def destination(out: Path, force: bool) -> Destination:
     return Destination(out, "experiment", force, lambda path: (out / STUDY_FILE).is_file())
 
 
-def site_files(study: dict[str, Any]) -> dict[str, str | bytes]:
+def site_files(study: dict[str, Any], wording: Wording) -> dict[str, str | bytes]:
     """The page, its scripts and jsPsych, by name."""
     copies = {f"jspsych/{file.name}": file for file in jspsych_files()}
     copies |= {f"asktwice/{file.name}": file for file in _WEB.iterdir() if file.suffix in {".js", ".css"}}
-    copies |= {"jspsych/LICENSE.txt": _WEB / "LICENSE-jspsych.txt", "index.html": _WEB / "index.html"}
+    copies |= {"jspsych/LICENSE.txt": _WEB / "LICENSE-jspsych.txt"}
     described = f"{STUDY_PREFIX}{json.dumps(study, indent=1)};\n"
-    return {STUDY_FILE: described, **{name: source.read_bytes() for name, source in copies.items()}}
+    copied = {name: source.read_bytes() for name, source in copies.items()}
+    return {STUDY_FILE: described, **copied, "index.html": _page(wording)}
+
+
+def _page(wording: Wording) -> str:
+    """The page, which holds what must be readable when no script runs."""
+    problem = wording["problem"]
+    texts = {
+        "language": wording.language,
+        "direction": wording.direction,
+        "title": wording["title"],
+        "no_javascript": wording.unless_english("no_javascript", fill(problem, {"problem": "JavaScript"})),
+    }
+    marked_up = {name: html.escape(text) for name, text in texts.items()}
+    marked_up["problem"] = fill(html.escape(problem), {"problem": '<bdi dir="ltr"></bdi>'})
+    return fill((_WEB / "index.html").read_text(encoding="utf-8"), marked_up)
 
 
 def missing_consent(out: Path) -> dict[str, str | bytes]:

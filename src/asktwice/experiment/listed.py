@@ -1,25 +1,92 @@
-"""The features that people listed, as a sheet that the researcher corrects before others verify them."""
+"""The features that people listed, as a sheet that the researcher corrects before others verify them.
 
+The sheet holds what participants typed, so it is kept out of the folder that gets published.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
+from asktwice.data.spreadsheet.editing import rewritten
 from asktwice.data.spreadsheet.reading import Table, place_of
-from asktwice.errors import InputError
+from asktwice.data.writing import Content
+from asktwice.errors import InputError, option
 from asktwice.experiment.rows import trial_of
 from asktwice.experiment.sittings import read_sittings
-from asktwice.tasks.parts.features import SHEET_COLUMNS, as_phrases, read_features, transcribed
+from asktwice.tasks.parts.features import SHEET, SHEET_COLUMNS, as_phrases, read_features, transcribed
 from asktwice.tasks.parts.reading import Said
 from asktwice.tasks.registry import LISTER
 
 _PHRASE = ["concept", "phrase"]
+_AUTOMATIC = (
+    "automatic"  # All that the rules made of a phrase, by which a correction is known. Empty in an added row.
+)
+_COLUMNS = [*SHEET_COLUMNS, _AUTOMATIC]
 
 
-def listed_in_exports(exports: Table, earlier: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The sheet, with a row for each phrase and feature, and the table of phrases that says who listed each.
+@dataclass(frozen=True, eq=False)
+class Listed:
+    """What people listed, with the researcher's corrections."""
 
-    What the researcher made of a phrase in the sheet `earlier` stands in both.
-    """
+    sheet: pd.DataFrame  # A row for each phrase and feature.
+    phrases: pd.DataFrame  # The table of phrases, which says who listed each.
+    path: Path  # Where the sheet belongs.
+    earlier: Path  # Where its corrections were read, if it exists.
+
+    def files(self) -> dict[str, Content]:
+        """The sheet by its whole path, and nothing in any other place where it was."""
+        return {str(self.earlier): None, str(self.path): rewritten(self.earlier, self.sheet)}
+
+    def warnings(self) -> Iterator[str]:
+        """What the researcher must do with the sheet."""
+        used = in_use(self.sheet)
+        unfitted = int(((used["feature"] == "") & (used["phrase"] != "")).sum())
+        yield (
+            f"The features were transcribed by automatic rules, and {unfitted:,} phrases have none. Correct "
+            f"the `feature` column of {self.path}, then run this command again. That file holds what "
+            f"participants typed: do not upload it. {option('features_sheet')} puts it elsewhere."
+        )
+        if idle := len(self.sheet) - len(used):
+            yield (
+                f"{idle:,} rows that you edited in {self.path} are about phrases that no export has now. They have "
+                "`listed` 0 and are not verified. Delete them if their author has withdrawn."
+            )
+
+
+def listed_in_exports(exports: Table, site: Path, place: str | PathLike[str] | None) -> Listed:
+    """Transcribe the exports. What the researcher made of a phrase in the sheet at `place` stands."""
+    site = site.resolve()
+    path = Path(place or site.parent / f"{site.name}-{SHEET}").resolve()
+    if path.is_relative_to(site) or path.is_dir() or path.suffix.lower() != ".csv":
+        raise InputError(
+            f"{path} cannot hold what participants typed. Give {option('features_sheet')} a .csv file outside {site}."
+        )
+    earlier = (
+        site / SHEET if (site / SHEET).is_file() and not path.exists() else path
+    )  # As a release kept it.
+    sheet, phrases = _transcribed(exports)
+    if earlier.exists():
+        sheet = _with_corrections(sheet, read_features(earlier))
+    # A row that the researcher added matches nobody's phrase, and counts as often as it says.
+    whose = as_phrases(in_use(sheet)).merge(
+        phrases[[*_PHRASE, "run"]], "left", on=_PHRASE, suffixes=("", " of")
+    )
+    matched = whose["run of"].notna()
+    whose = whose.assign(
+        run=whose["run of"].where(matched, whose["run"]), lists=whose["lists"].mask(matched, 1)
+    )
+    return Listed(sheet, whose, path, earlier)
+
+
+def in_use(sheet: pd.DataFrame) -> pd.DataFrame:
+    """A sheet of features without the corrections to phrases that nobody lists any more."""
+    return sheet[(sheet["listed"] > 0) | (sheet[_AUTOMATIC] == "")] if _AUTOMATIC in sheet else sheet
+
+
+def _transcribed(exports: Table) -> tuple[pd.DataFrame, pd.DataFrame]:
     kept = [one for one in read_sittings(exports)[0] if one.task == LISTER.name and not one.excluded]
     if not kept:
         raise InputError(
@@ -29,24 +96,40 @@ def listed_in_exports(exports: Table, earlier: Path) -> tuple[pd.DataFrame, pd.D
     lists = [(trial_of(row)["concept"], name, Said(row["reply"], person=True)) for name, row in rows]
     phrases = transcribed(lists)
     sheet = phrases.groupby([*_PHRASE, "feature"])["run"].nunique().reset_index(name="listed")
+    sheet[_AUTOMATIC] = _features_of_phrase(sheet)
     unlisted = sorted({concept for concept, _, _ in lists} - set(sheet["concept"]))
-    sheet = pd.concat([sheet, pd.DataFrame({"concept": unlisted, "listed": 0, "phrase": "", "feature": ""})])
+    blanks = pd.DataFrame({"concept": unlisted, "listed": 0, "phrase": "", "feature": "", _AUTOMATIC: ""})
+    sheet = pd.concat([sheet, blanks], ignore_index=True)
     categories = {concept: kind for _, row in rows for concept, kind in row["details"].items()}
-    sheet = sheet.assign(category=[categories.get(name, "") for name in sheet["concept"]])[SHEET_COLUMNS]
-    sheet = (
-        _with_corrections(sheet, read_features(earlier)) if earlier.exists() else sheet.reset_index(drop=True)
-    )
-    # A row that the researcher added matches nobody's phrase, and counts as often as it says.
-    whose = as_phrases(sheet).merge(phrases[[*_PHRASE, "run"]], "left", on=_PHRASE, suffixes=("", " of"))
-    matched = whose["run of"].notna()
-    return sheet, whose.assign(
-        run=whose["run of"].where(matched, whose["run"]), lists=whose["lists"].mask(matched, 1)
-    )
+    return sheet.assign(category=[categories.get(name, "") for name in sheet["concept"]])[_COLUMNS], phrases
 
 
 def _with_corrections(sheet: pd.DataFrame, edited: pd.DataFrame) -> pd.DataFrame:
-    counts = dict(zip(zip(sheet["concept"], sheet["phrase"], strict=True), sheet["listed"], strict=True))
-    seen = list(zip(edited["concept"], edited["phrase"], strict=True))
-    edited["listed"] = [counts.get(key, count) for key, count in zip(seen, edited["listed"], strict=True)]
-    new = sheet[~pd.MultiIndex.from_frame(sheet[_PHRASE]).isin(seen)]
-    return pd.concat([edited, new], ignore_index=True).fillna("")
+    """The edited rows that are still listed or are the researcher's own work, and then the new phrases."""
+    if _AUTOMATIC not in edited:
+        edited[_AUTOMATIC] = [
+            _joined(transcribed([(concept, "", Said(phrase, person=True))])["feature"]) if phrase else ""
+            for concept, phrase in _keys(edited)
+        ]
+    counts = dict(zip(_keys(sheet), sheet["listed"], strict=True))
+    listed = pd.Series([key in counts for key in _keys(edited)], edited.index, bool)
+    added = edited[_AUTOMATIC] == ""
+    corrected = edited[_AUTOMATIC].mask(added, _joined([])) != _features_of_phrase(edited)
+    annotated = (edited.drop(columns=_COLUMNS) != "").any(axis=1)
+    own_counts = edited["listed"].where(added, 0)
+    edited["listed"] = [counts.get(key, own) for key, own in zip(_keys(edited), own_counts, strict=True)]
+    kept = edited[listed | corrected | annotated | (added & (edited["phrase"] != ""))]
+    seen = set(_keys(kept))
+    return pd.concat([kept, sheet[[key not in seen for key in _keys(sheet)]]], ignore_index=True).fillna("")
+
+
+def _keys(sheet: pd.DataFrame) -> list[tuple[str, str]]:
+    return list(zip(sheet["concept"], sheet["phrase"], strict=True))
+
+
+def _features_of_phrase(sheet: pd.DataFrame) -> pd.Series:
+    return sheet.groupby(_PHRASE)["feature"].transform(_joined)
+
+
+def _joined(features: Iterable[str]) -> str:
+    return " + ".join(sorted(set(features) - {""})) or "(nothing)"

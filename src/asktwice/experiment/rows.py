@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from asktwice.data.names import concept_key, fold
-from asktwice.data.spreadsheet.sheet import Sheet, listing, quoted
-from asktwice.data.spreadsheet.values import number
+from asktwice.data.options import OPTIONS, YES_NO, options_in
+from asktwice.data.spreadsheet.sheet import Sheet, header_key, listing, quoted
+from asktwice.data.spreadsheet.values import TRUTH, number
 from asktwice.errors import InputError
 from asktwice.experiment import layout
-from asktwice.tasks.parts.reading import YES_OR_NO, Trial, picked
+from asktwice.tasks.parts.reading import Trial, picked
 from asktwice.tasks.registry import BROWSERS, TASKS
 
 Row = dict[str, Any]  # The columns of the format, and `place`.
@@ -20,27 +21,31 @@ _ALWAYS = ["asktwice_format", "study", "task", "sitting", "trials", "trial", "ki
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[ ,.'](?=\d{3}\b)")  # Times are whole milliseconds.
 _ORIGINAL = "Use the file as the experiment wrote it."
+_ANOTHER = "an export with other columns starts here. Put it in a file of its own."
 
 
 def rows_of(sheet: Sheet) -> Iterator[Row]:
-    """Each row, with `trial` and `trials` as numbers and `details` as a dict."""
+    """Each row, with its numbers as numbers, `timed_out` as a bool and `details` as a dict."""
     found = {name: sheet.column(name) for name in layout.COLUMNS}
+    if any(header_key(text).startswith(header_key("asktwice_format")) for text in sheet.asides):
+        raise sheet.error(sheet.header_row, _ANOTHER)  # The export above it was taken for a title.
+    needed = list(_ALWAYS)
     if (versions := found["asktwice_format"]) is not None:
         for line, version in versions.drop_duplicates().items():
-            _check_version(f"{sheet.place}, row {line}", version)
-    if missing := [name for name in _ALWAYS if found[name] is None]:
+            needed += layout.SINCE_2 if _version(f"{sheet.place}, row {line}", version) > 1 else []
+    if missing := [name for name in needed if found[name] is None]:
         # The columns are not listed: without a header, they would be somebody's id and answers.
         raise InputError(f"{sheet.place}: the export has no column {missing[0]!r}. {_ORIGINAL}")
     columns = [[""] * len(sheet.table) if one is None else one.tolist() for one in found.values()]
-    timed = found["rt"] is not None and (found["rt"] != "").any()
+    has_times = found["rt"] is not None and (found["rt"] != "").any()
     for line, *cells in zip(sheet.table.index, *columns, strict=True):
         row: Row = dict(zip(layout.COLUMNS, cells, strict=True))
         row["place"] = f"{sheet.place}, row {line}"
-        untimed = timed and not row["rt"]
+        lacks_time = has_times and not row["rt"]
         _check_sitting(row)
         if row["kind"] != layout.CONSENT:
             # The time comes last, so a row that lacks it was cut off. Its sitting is listed as unfinished.
-            if untimed and (not row["reply"] or line == sheet.table.index[-1]):
+            if lacks_time and (not row["reply"] or line == sheet.table.index[-1]):
                 continue
             _check_trial(row)
         yield row
@@ -49,18 +54,21 @@ def rows_of(sheet: Sheet) -> Iterator[Row]:
 def trial_of(row: Row) -> Trial:
     """A row's trial, under the names that its task gives the fields."""
     fields = {field: row[name] for name, field in BROWSERS[row["task"]].columns.items()}
-    return {"setting": row["setting"], **fields}
+    return {"setting": row["setting"], **fields} | ({OPTIONS: row[OPTIONS]} if "answer" in fields else {})
 
 
-def _check_version(place: str, text: str) -> None:
+def _version(place: str, text: str) -> float:
     version = number(text)
-    if version is not None and version > layout.FORMAT:
+    if version is not None and version > layout.FORMATS[-1]:
         raise InputError(
-            f"{place}: the export has format {text}, and this asktwice reads up to {layout.FORMAT}. "
+            f"{place}: the export has format {text}, and this asktwice reads up to {layout.FORMATS[-1]}. "
             "Upgrade asktwice."
         )
-    if version != layout.FORMAT:
+    if header_key(text) == header_key("asktwice_format"):
+        raise InputError(f"{place}: {_ANOTHER}")
+    if version is None or version not in layout.FORMATS:
         raise InputError(f"{place}: {quoted(text)} is not a version of the export format. {_ORIGINAL}")
+    return version
 
 
 def _wrong(row: Row, column: str, wanted: str, way_out: str = _ORIGINAL) -> InputError:
@@ -96,6 +104,7 @@ def _check_sitting(row: Row) -> None:
     if (value := number(row["list"])) is not None and value % 1 == 0:
         row["list"] = str(int(value))
     row["rt"] = math.nan if (rt := number(_THOUSANDS.sub("", row["rt"]))) is None else rt
+    _check_time_limit(row)
     try:
         details = json.loads(row["details"] or "{}")
     except (ValueError, RecursionError):
@@ -103,6 +112,16 @@ def _check_sitting(row: Row) -> None:
     if not isinstance(details, dict) or any(isinstance(one, dict | list) for one in details.values()):
         raise _wrong(row, "details", "empty, or a JSON object of plain values")
     row["details"] = details
+
+
+def _check_time_limit(row: Row) -> None:
+    limit = number(row[layout.TIME_LIMIT]) if row[layout.TIME_LIMIT] else None
+    if row[layout.TIME_LIMIT] and not (limit and limit > 0):
+        raise _wrong(row, layout.TIME_LIMIT, "empty, or a number of seconds")
+    late = number(row[layout.LATE] or "0", TRUTH)
+    if late not in ((0, 1) if limit else (0,)):
+        raise _wrong(row, layout.LATE, f"empty, or 1 in a sitting with a `{layout.TIME_LIMIT}`")
+    row[layout.TIME_LIMIT], row[layout.LATE] = limit, bool(late)
 
 
 def _check_trial(row: Row) -> None:
@@ -114,7 +133,11 @@ def _check_trial(row: Row) -> None:
     if len(set(shown)) < len(shown):
         raise InputError(f"{row['place']}: one concept stands twice in this trial. {_ORIGINAL}")
     if "answer" in browser.columns:
-        row["answer"] = _one_of(row, "answer", YES_OR_NO, _ORIGINAL).lower()
+        options = options_in(row[OPTIONS])
+        if len(set(options) - {""}) < max(2, len(options)):
+            raise _wrong(row, OPTIONS, "empty, or different answers as in A|B|C")
+        answer = _one_of(row, "answer", task.answers(trial_of(row)), _ORIGINAL)
+        row["answer"] = answer.lower() if options == YES_NO else answer
     if row["reply"] and not browser.typed:
         answers = task.answers(trial_of(row))
         row["reply"] = _one_of(row, "reply", answers, "Correct it or leave the cell empty.")

@@ -10,6 +10,7 @@ import pandas as pd
 
 from asktwice.data.checks import MARK, failure, is_check
 from asktwice.data.names import fold, pseudonym
+from asktwice.data.options import OPTIONS
 from asktwice.data.spreadsheet.delimited import LEGACY_ENCODINGS
 from asktwice.data.spreadsheet.reading import Table, place_of, read_sheets
 from asktwice.data.spreadsheet.sheet import Sheet
@@ -22,6 +23,8 @@ from asktwice.tasks.parts.reading import Said
 from asktwice.tasks.registry import BROWSERS, TASKS
 
 _PLAIN_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".json", ".zip", ".js", ".css", ".html"}
+_TOO_MANY = 0.25  # The share of a sitting's answers that must be too fast for a flag.
+_HURRIED = 0.5  # No answer is too fast that took this share of a time limit.
 
 
 @dataclass
@@ -49,6 +52,20 @@ class Sitting:
     def minutes(self) -> float:
         """The time spent on trials."""
         return sum(row["rt"] for row in self.answered if not math.isnan(row["rt"])) / 60_000
+
+    @property
+    def time_limit(self) -> float | None:
+        return self.head[layout.TIME_LIMIT]
+
+    @property
+    def flag(self) -> str:
+        """Why it is implausibly fast, or "". That excludes nobody, since speed alone proves nothing."""
+        # Under a short limit, everyone has to be fast.
+        fastest = min(BROWSERS[self.task].fastest_seconds, (self.time_limit or math.inf) * _HURRIED)
+        fast, trials = sum(row["rt"] < 1000 * fastest for row in self.answered), len(self.answered)
+        if not fast or fast < trials * _TOO_MANY:
+            return ""
+        return f"implausibly fast: {fast} of {trials} answers in under {fastest:g} s"
 
 
 def read_sittings(path: Table) -> tuple[list[Sitting], list[str]]:
@@ -96,7 +113,7 @@ def marked_as_check(row: Row) -> bool:
 def _add(sitting: Sitting, row: Row) -> bool:
     """Add a row, and say whether it was a copy of an answer."""
     first = sitting.rows.setdefault(row["trial"], row)
-    own = ["kind", *BROWSERS[row["task"]].columns, "reply"]
+    own = ["kind", *BROWSERS[row["task"]].columns, OPTIONS, layout.LATE, "reply"]
     for earlier, columns in ((sitting.head, layout.SITTING_COLUMNS), (first, own)):
         for column in columns:
             if not _same(earlier[column], row[column]):
@@ -116,18 +133,32 @@ def _same(first: object, second: object) -> bool:
 
 
 def _exclude(sittings: list[Sitting]) -> None:
-    finished: set[tuple[str, ...]] = set()
+    finished: set[tuple[object, ...]] = set()
     for sitting in sittings:
         head, rows = sitting.head, sitting.answered
-        read = TASKS[sitting.task].read
-        marked = filter(marked_as_check, rows)
-        checks = [read(trial_of(row), Said(row["reply"], person=True)) for row in marked]
         # One rater may work through several lists, but settings are compared between different people.
-        turn = (sitting.name, head["study"], "" if BROWSERS[sitting.task].settings else head["list"])
+        part = "" if BROWSERS[sitting.task].settings else head["list"]
+        turn = (sitting.name, head["study"], sitting.time_limit, part)
         if len(rows) < head["trials"]:
             sitting.excluded = f"unfinished: {len(rows)} of {head['trials']} trials"
             continue
-        sitting.excluded = failure(check.accuracy for check in checks)
+        sitting.excluded = _inattention(sitting)
         if turn in finished and not sitting.excluded:
             sitting.excluded = "took part again: only the first finished sitting counts"
         finished.add(turn)
+
+
+def _inattention(sitting: Sitting) -> str:
+    """Why the checks exclude a sitting, or "".
+
+    A check that timed out is neither passed nor failed: failing it would remove the slow readers from the timed
+    condition alone. But someone who answered no check at all has shown no attention.
+    """
+    checks = list(filter(marked_as_check, sitting.answered))
+    if checks and all(row[layout.LATE] for row in checks):
+        return f"answered none of {len(checks)} attention checks in time"
+    read = TASKS[sitting.task].read
+    return failure(
+        math.nan if row[layout.LATE] else read(trial_of(row), Said(row["reply"], person=True)).accuracy
+        for row in checks
+    )

@@ -8,6 +8,7 @@ each reply, with these columns:
     the fields of its trial    such as `anchor`, `option1` and `option2`
     reply                      the raw text, where it is known
     status, value, ...         its `Reading`
+    rt                         from a browser, the milliseconds that an answer took
     asked, vector              in a run, the prompt as it was sent and any vector that came back
 """
 
@@ -110,6 +111,11 @@ class Browser:
     groups: tuple[tuple[str, ...], ...] = ()
     usual_trials: int = 0  # In a sitting about concepts.
     drawn: bool = False  # Each person gets a fresh sample, and not one of the lists that cover every trial.
+
+    @property
+    def fastest_seconds(self) -> float:
+        """An answer in less time than this was probably given without reading."""
+        return max(0.8, round(self.seconds_per_trial / 8, 1))
 
     @property
     def concept_columns(self) -> list[str]:

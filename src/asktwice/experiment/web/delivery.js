@@ -17,8 +17,8 @@ function submitToJatos(sitting) {
   return submitted;
 }
 
-function reportProgress(sitting) {
-  if (ROUTE === "jatos" && !sitting.finished && sitting.state.answered % JATOS_EVERY === 0) submitToJatos(sitting);
+function reportProgress(sitting, every = JATOS_EVERY) {
+  if (ROUTE === "jatos" && !sitting.finished && sitting.state.answered % every === 0) submitToJatos(sitting);
 }
 
 async function post(sitting) {
@@ -51,8 +51,20 @@ function download(sitting) {
 }
 
 function markDelivered(sitting) {
-  sitting.state.delivered = ROUTE;
+  Object.assign(sitting.state, { delivered: ROUTE, run: sitting.link.run });
   sitting.save();
+}
+
+// Resolves to "sent" or "failed". It goes on whatever page is shown, and is `sitting.sending` until then.
+async function send(sitting) {
+  const arrived = await upload(sitting);
+  sitting.sending = null;
+  if (!arrived) return "failed";
+  markDelivered(sitting);
+  // Without a completion link, JATOS goes on to its own end page.
+  if (ROUTE === "jatos" && STUDY.completion_url) (jatos.endStudyWithoutRedirect ?? jatos.endStudyAjax)();
+  else if (ROUTE === "jatos") jatos.endStudy();
+  return "sent";
 }
 
 // Resolves once the answers have arrived, or the participant holds them in a file.
@@ -62,15 +74,15 @@ async function deliver(sitting) {
     download(sitting);
     return markDelivered(sitting);
   }
-  for (;;) {
-    showPage("sending", heading("title") + paragraphs("sending"));
-    if (await upload(sitting)) break;
-    const html = heading("title") + paragraphs("not_sent");
-    if ((await showPage("not-sent", html, ["retry", "download"])) === "download") return download(sitting);
+  let outcome = "retry";
+  while (outcome === "retry") {
+    sitting.sending ??= send(sitting);
+    // An upload can hang for minutes, so the download is on offer from the start.
+    const pressed = showPage("sending", heading("title") + paragraphs("sending"), ["download"]);
+    outcome = await Promise.race([sitting.sending, pressed]);
+    if (outcome === "failed") {
+      outcome = await showPage("not-sent", heading("title") + paragraphs("not_sent"), ["retry", "download"]);
+    }
   }
-  markDelivered(sitting);
-  if (ROUTE !== "jatos") return;
-  // Without a completion link, JATOS goes on to its own end page.
-  if (STUDY.completion_url) (jatos.endStudyWithoutRedirect ?? jatos.endStudyAjax)();
-  else jatos.endStudy();
+  if (outcome === "download") download(sitting);
 }

@@ -54,15 +54,15 @@ function trialAt(cell) {
 
 function itemTrials(list) {
   const items = shuffled(STUDY.items.filter((item) => item.list === list));
-  // Yes and no take turns, so that a shortened sitting stays balanced.
-  const turns = shuffled(["yes", "no"]).flatMap((answer, turn) =>
-    items.filter((item) => item.answer === answer).map((item, rank) => [2 * rank + turn, item]),
+  // The answers take turns, so that a shortened sitting stays balanced.
+  const answers = shuffled([...new Set(items.map((item) => item.answer))]);
+  const turns = answers.flatMap((answer, turn) =>
+    items.filter((item) => item.answer === answer).map((item, rank) => [answers.length * rank + turn, item]),
   );
   const chosen = turns.sort((a, b) => a[0] - b[0]).slice(0, STUDY.items_per_person);
   const once = [
     ...chosen.map(([, item]) => ({ kind: "trial", ...item })),
-    { kind: "check", prompt: STUDY.wording.check_yes, answer: "yes" },
-    { kind: "check", prompt: STUDY.wording.check_no, answer: "no" },
+    ...STUDY.checks.map((check) => ({ kind: "check", ...check })),
   ];
   return shuffled(range(0, STUDY.repetitions).flatMap(() => once.map((trial) => ({ ...trial }))));
 }

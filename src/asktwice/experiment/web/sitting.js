@@ -2,11 +2,13 @@
 "use strict";
 
 class Sitting {
-  // `link` holds the participant, list and setting that the address gave, each "" if it gave none.
+  // `link` holds the participant, list and setting that the address gave, each "" if it gave none, and any
+  // JATOS run.
   constructor(link) {
     this.link = link;
     this.key = JSON.stringify(["asktwice", STUDY.format, STUDY.id, link.participant, link.list, link.setting]);
     this.state = null;
+    this.closed = false; // Once another tab or person has taken over, this one must not write.
     for (const store of Sitting.stores()) {
       try {
         this.state ??= JSON.parse(store.getItem(this.key));
@@ -14,6 +16,8 @@ class Sitting {
         // What cannot be read cannot be resumed.
       }
     }
+    // A delivered sitting belongs to its run. Any other goes on in a new run, which then gets all its answers.
+    if (this.state?.delivered && (this.state.run ?? "") !== link.run) this.state = null;
   }
 
   // sessionStorage is the fallback where localStorage is blocked or full.
@@ -45,13 +49,25 @@ class Sitting {
     this.save();
   }
 
-  answer(reply, rt) {
-    Object.assign(this.state.trials[this.state.answered++], { reply, rt });
-    this.state.draft = {};
+  // The time of a trial runs from when it first appeared. That moment is stored, so a reload gains nothing.
+  startClock() {
+    this.state.appeared ??= Date.now();
+    this.save();
+  }
+
+  get elapsed() {
+    return Math.max(0, Date.now() - this.state.appeared);
+  }
+
+  // `given` holds the trial's reply, rt and any timed_out.
+  answer(given) {
+    Object.assign(this.state.trials[this.state.answered++], given);
+    Object.assign(this.state, { draft: {}, appeared: null });
     this.save();
   }
 
   save() {
+    if (this.closed) return;
     this.kept = Sitting.stores().reverse().some((store) => {
       try {
         store.setItem(this.key, JSON.stringify(this.state));
@@ -63,7 +79,7 @@ class Sitting {
   }
 
   forget() {
-    this.state = null;
+    this.closed = true;
     for (const store of Sitting.stores()) store.removeItem(this.key);
   }
 
@@ -81,6 +97,7 @@ class Sitting {
       sitting: id,
       list,
       setting,
+      time_limit: STUDY.time_limit,
       trials: trials.length,
     };
     const rows = [{ kind: "consent", details: about }, ...trials.slice(0, answered)].map((row, trial) => {

@@ -1,8 +1,6 @@
 // The jsPsych trial for a task's screen. `reply` turns what the plugin returns into the export's reply.
 "use strict";
 
-const GAP_MS = 250; // A blank between trials, so that a double click answers only one.
-
 function withButtons(stimulus, screen, words) {
   const button = ({ label, key, key_label }) => {
     const parts = [`<span>${escaped(filled(label, words))}</span>`, `<kbd aria-hidden="true">${key_label}</kbd>`];
@@ -15,7 +13,8 @@ function withButtons(stimulus, screen, words) {
     choices: screen.buttons.map(button),
     button_html: (html) => html,
     button_layout: "flex",
-    css_classes: [screen.button_style],
+    // The left arrow means the left button in every language.
+    css_classes: [screen.button_style, ...(screen.buttons.some(({ key }) => key === "ArrowLeft") ? ["arrows"] : [])],
     reply: (index) => filled(screen.buttons[index].reply, words),
   };
 }
@@ -24,6 +23,8 @@ function textField(number, attributes) {
   return `<input type="text" id="line${number}" name="line${number}" maxlength="1000" autocapitalize="off"
     ${attributes}>`;
 }
+
+const typedText = ({ unknown, ...lines }) => Object.values(lines).map((line) => line.trim()).filter(Boolean).join("\n");
 
 function withFields(stimulus, count) {
   let fields = textField(1, 'aria-labelledby="question" enterkeyhint="go"');
@@ -40,13 +41,14 @@ function withFields(stimulus, count) {
     html: stimulus + fields,
     button_label: say("next"),
     autofocus: "line1",
-    reply: ({ unknown, ...typed }) => Object.values(typed).map((line) => line.trim()).filter(Boolean).join("\n"),
+    reply: typedText,
   };
 }
 
 function pluginFor(trial, screen) {
   const words = {
     ...trial,
+    options: STUDY.options?.[trial.options ?? ""],
     ...STUDY.concepts?.find((one) => one.concept === trial.concept1),
     ...STUDY.features?.find((one) => one.feature === trial.feature)?.words,
   };
@@ -80,17 +82,66 @@ function watchForm(element, sitting) {
 
 function pressByKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
+  // Where a keyboard has other letters or digits, the key in the same place serves.
+  const inPlace = /^[^a-z\d]$/i.test(event.key) && event.code.match(/^(?:Key|Digit)(.)$/)?.[1];
   const button = [...PAGE.querySelectorAll(".choice")].find(
-    (one) => one.getAttribute("aria-keyshortcuts").toLowerCase() === event.key?.toLowerCase(),
+    (one) => one.getAttribute("aria-keyshortcuts").toLowerCase() === (inPlace || event.key)?.toLowerCase(),
   );
   // A key that is held down must not answer trial after trial.
   if (button || (event.repeat && event.key === "Enter")) event.preventDefault();
   if (button && !event.repeat) button.click();
 }
 
+// Makes ready what a plugin has just drawn, and returns the element that holds it.
+function present(jsPsych, sitting, marks) {
+  const content = jsPsych.getDisplayElement();
+  jsPsych.progressBar.progress = sitting.state.answered / sitting.state.trials.length;
+  Object.assign(content.firstElementChild.dataset, marks);
+  typeset(PAGE);
+  window.scrollTo(0, 0);
+  guard();
+  return content;
+}
+
+function question(jsPsych, sitting, trial, onAnswer) {
+  const { reply, ...parameters } = pluginFor(trial, STUDY.screens[sitting.state.setting]);
+  let stopClock;
+  return {
+    ...parameters,
+    on_load() {
+      const content = present(jsPsych, sitting, { screen: "trial", trial: sitting.state.answered + 1 });
+      if (content.querySelector("form")) watchForm(content.querySelector("form"), sitting);
+      if (!STUDY.time_limit) return;
+      sitting.startClock();
+      stopClock = countDown(content, sitting, () => jsPsych.finishTrial({}));
+    },
+    on_finish({ response, rt }) {
+      stopClock?.();
+      const limit = Math.round(STUDY.time_limit * 1000);
+      if (limit) rt = sitting.elapsed;
+      const late = limit && (response === undefined || rt >= limit);
+      sitting.answer(
+        late ? { reply: typedText(sitting.state.draft), rt: limit, timed_out: 1 } : { reply: reply(response), rt },
+      );
+      onAnswer();
+    },
+  };
+}
+
+// After a time-out the study waits, so that late letters reach no other trial, and an absence costs only one.
+function timeOutNotice(jsPsych, sitting, trial) {
+  const buttons = [{ label: STUDY.wording.resume, key: "Enter", key_label: "↵" }];
+  const stimulus = `<p class="question" role="alert">${say("timed_out")}</p>`;
+  const { reply, ...parameters } = withButtons(stimulus, { buttons, button_style: "keys" }, {});
+  return {
+    timeline: [{ ...parameters, on_load: () => present(jsPsych, sitting, { screen: "timed-out" }) }],
+    conditional_function: () => Boolean(trial.timed_out),
+  };
+}
+
 // Runs the trials that are left. `onAnswer` is called once each answer is saved.
-function runTrials(sitting, onAnswer) {
-  const { trials, answered, setting } = sitting.state;
+async function runTrials(sitting, onAnswer) {
+  const { trials, answered } = sitting.state;
   clearPage();
   const jsPsych = initJsPsych({
     display_element: PAGE,
@@ -99,22 +150,11 @@ function runTrials(sitting, onAnswer) {
     message_progress_bar: () => say("progress", { answered: sitting.state.answered, trials: trials.length }),
     default_iti: GAP_MS,
   });
-  const timeline = trials.slice(answered).map((trial) => {
-    const { reply, ...parameters } = pluginFor(trial, STUDY.screens[setting]);
-    return {
-      ...parameters,
-      on_load() {
-        jsPsych.progressBar.progress = sitting.state.answered / trials.length;
-        const content = jsPsych.getDisplayElement();
-        Object.assign(content.firstElementChild.dataset, { screen: "trial", trial: sitting.state.answered + 1 });
-        window.scrollTo(0, 0);
-        if (content.querySelector("form")) watchForm(content.querySelector("form"), sitting);
-      },
-      on_finish(data) {
-        sitting.answer(reply(data.response), data.rt);
-        onAnswer();
-      },
-    };
-  });
-  return jsPsych.run(timeline);
+  const timeline = trials.slice(answered).flatMap((trial) => [
+    question(jsPsych, sitting, trial, onAnswer),
+    // After the last trial nothing may hold up the delivery.
+    ...(STUDY.time_limit && trial !== trials[trials.length - 1] ? [timeOutNotice(jsPsych, sitting, trial)] : []),
+  ]);
+  await jsPsych.run(timeline);
+  guard();
 }
