@@ -358,7 +358,7 @@ def test_an_experiment_takes_the_options_of_verification(call):
     options = {"features_from": RELEASE / "exports/listing", "top_features": 3, "trials_per_person": 5}
     call("write_experiment", "verification", out="site", concepts=CONCEPTS, **options)
     assert list(pd.read_csv("site/links.csv")["list"]) == [1, 2, 3]
-    assert "are grey" in set(pd.read_csv("site/features.csv")["feature"])
+    assert "are grey" in set(pd.read_csv("site-features.csv")["feature"])
 
 
 def test_every_entry_of_the_wording_is_still_there():

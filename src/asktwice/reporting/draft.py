@@ -22,7 +22,7 @@ _REFERENCES = {
     "Bates et al.": "Bates, D., Mächler, M., Bolker, B., & Walker, S. (2015). Fitting linear mixed-effects models "
     "using lme4. *Journal of Statistical Software*, *67*(1), 1–48.",
     "Dentella et al.": "Dentella, V., Günther, F., Murphy, E., Marcus, G., & Leivada, E. (2024). Testing AI on "
-    "language comprehension tasks reveals insensitivity to underlying meaning. *Scientific Reports*, *14*, 28083.",
+    "language comprehension tasks reveals insensitivity to underlying meaning. *Scientific Reports*.",
     "Suresh et al.": "Suresh, S., Mukherjee, K., Yu, X., Huang, W.-C., Padua, L., & Rogers, T. T. (2023). Conceptual "
     "structure coheres in human cognition but not in large language models. In *Proceedings of the 2023 Conference on "
     "Empirical Methods in Natural Language Processing*. Association for Computational Linguistics.",
