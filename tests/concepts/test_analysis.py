@@ -64,7 +64,7 @@ def test_concepts_are_joined_by_name_and_not_by_row(source):
         (edited(RATINGS, rating=np.nan), "no reply is readable"),
         (edited(TRIPLETS, choice=None), "no reply is readable"),
         (edited(TRIPLETS, choice=TRIPLETS.table["option2"]), "every readable choice is the second option"),
-        (replace(FEATURES, table=FEATURES.table * 0 + 1), "every concept has the same features"),
+        (replace(FEATURES, table=FEATURES.table * 0 + 1), "every pair is equally similar"),
         (replace(FEATURES, table=FEATURES.table * 0), "no concept has any feature"),
         (replace(FEATURES, table=FEATURES.table[:3]), "fewer than 4 concepts"),
     ],

@@ -8,9 +8,13 @@ import pandas as pd
 import pytest
 from rsatoolbox.rdm import RDMs, compare
 from scipy.spatial.distance import pdist
+from support.user_files import CASES
 
+import asktwice
+from asktwice.concepts import analysis
 from asktwice.concepts.agreement import RSA
 from asktwice.concepts.dissimilarities import dissimilarities
+from asktwice.concepts.structure import described
 from asktwice.data.responses import FEATURES, MODEL, RATINGS, TRIPLETS, VECTORS, Judgements
 from asktwice.simulation import concepts as simulated
 from asktwice.simulation.choices import simulate_choices
@@ -196,3 +200,19 @@ def test_the_number_of_workers_changes_nothing(monkeypatch):
     alone = RSA([features(), ratings()], CATEGORIES, draws=60).agreement
     monkeypatch.setenv("ASKTWICE_WORKERS", "2")
     pd.testing.assert_frame_equal(alone, RSA([features(), ratings()], CATEGORIES, draws=60).agreement)
+
+
+@pytest.mark.parametrize(("source", "reason"), undefined_sources())
+def test_procrustes_finds_the_same_sources_undefined(source, reason):
+    assert reason in described(source).undefined
+
+
+def test_a_file_of_triplets_in_two_unlinked_halves_is_undefined_in_both_analyses():
+    (triplets,) = asktwice.load(CASES / "disconnected_triplets.csv").judgements
+    names = sorted(set(triplets.table["anchor"]))
+    other = replace(triplets, task=VECTORS, options=None, table=SPACE[:12].set_axis(names))
+    reason = "the triplets fall into 2 sets of concepts, and none links bed with cat"
+    ranks = asktwice.Concepts([triplets, other], draws=20).agreement
+    assert ranks["rho"].isna().all() and reason in ranks["undefined"].item()
+    row = analysis.compare([(described(triplets), described(other))]).iloc[0]
+    assert np.isnan(row["r2"]) and reason in row["note"]

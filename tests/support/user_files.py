@@ -1,6 +1,9 @@
 """Small made-up files for the tests of the readers."""
 
+from pathlib import Path
 from textwrap import dedent
+
+CASES = Path(__file__).parents[1] / "files/cases"  # Invented files with the faults of real ones.
 
 
 def write(folder, text, name="data.csv"):

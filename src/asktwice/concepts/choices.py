@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
+from scipy import stats
 
 from asktwice.data.responses import Judgements
 from asktwice.stats.choice_model import Choices
-from asktwice.stats.choice_selection import FOLDS, ChoiceModel
+from asktwice.stats.choice_selection import ChoiceModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,22 +41,6 @@ def read_trials(source: Judgements) -> Trials:
     keys = [*places.T, *words.T, *pairs.reshape(len(table), 2 * len(options)).T]
     order = np.lexsort([*keys, pd.factorize(raters, sort=True)[0]])
     return Trials(tuple(concepts), Choices(len(concepts), pairs, words, places).take(order), raters[order])
-
-
-def why_unfitted(trials: Trials) -> str:
-    """Why no choice model can place these concepts, or "" if one can."""
-    choices, n = trials.choices, len(trials.concepts)
-    if choices.questions.max() + 1 < max(n, FOLDS):
-        return f"there are only {choices.questions.max() + 1} distinct readable triplets for {n} concepts"
-    if choices.ordered.all() and np.ptp(choices.places[:, 0]) == 0:
-        return f"every readable choice is the {('first', 'second', 'third')[choices.places[0, 0]]} option"
-    first, second = choices.indexed[0].T
-    links = sparse.coo_array((np.ones(len(first)), (first, second)), shape=(n, n))
-    count, part = sparse.csgraph.connected_components(links, directed=False)
-    if count > 1:
-        one, other = trials.concepts[0], trials.concepts[np.argmax(part != part[0])]
-        return f"the triplets fall into {count} sets of concepts, and none links {one} with {other}"
-    return ""
 
 
 def describe_model(model: ChoiceModel) -> dict[str, float | bool]:

@@ -10,14 +10,15 @@ from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import rankdata
 
-from asktwice.concepts.choices import Trials, read_trials, why_unfitted
+from asktwice.concepts.choices import Trials, read_trials
+from asktwice.concepts.undefined import MIN_CONCEPTS as MIN_CONCEPTS
+from asktwice.concepts.undefined import why_undefined
 from asktwice.data.responses import FEATURES, PEOPLE, RATINGS, TRIPLETS, Judgements
 from asktwice.stats.choice_model import ChoiceFit, fit_choices, refit_choices
 from asktwice.stats.choice_selection import ChoiceModel
 from asktwice.stats.embedding import classical_mds
 from asktwice.stats.units import Units
 
-MIN_CONCEPTS = 4
 _MAP_DIMENSIONS = 3
 # From (draws, rows) weights on a source's rows to (draws, pairs) dissimilarities. Given a generator, a fit
 # starts afresh, and otherwise from the fit to all trials.
@@ -76,23 +77,11 @@ def dissimilarities(source: Judgements, seed: int = 0) -> Dissimilarities:
     choices    the Euclidean distance in the choice model
     vectors    the cosine distance
     """
+    if reason := why_undefined(source):
+        return Dissimilarities(source, undefined=reason)
     if source.kind == TRIPLETS:
-        found = _of_choices(source, seed)
-    else:
-        found = {RATINGS: _of_ratings, FEATURES: _of_features}.get(source.kind, _of_vectors)(source)
-    if isinstance(found, Dissimilarities):
-        known = found.values[~np.isnan(found.values)]
-        if len(known) < len(found.concepts):
-            found = "fewer pairs than concepts have a dissimilarity"
-        elif np.ptp(known) == 0:
-            found = "every pair is equally similar"
-    return Dissimilarities(source, undefined=found) if isinstance(found, str) else found
-
-
-def _too_few(concepts: int) -> str:
-    return (
-        f"readable replies cover fewer than {MIN_CONCEPTS} concepts" if concepts else "no reply is readable"
-    )
+        return _of_choices(source, seed)
+    return {RATINGS: _of_ratings, FEATURES: _of_features}.get(source.kind, _of_vectors)(source)
 
 
 def _people(source: Judgements, raters: np.ndarray) -> Units | None:
@@ -101,12 +90,8 @@ def _people(source: Judgements, raters: np.ndarray) -> Units | None:
     return Units("people", labels) if source.agent == PEOPLE and labels.max() > 0 else None
 
 
-def _of_choices(source: Judgements, seed: int) -> Dissimilarities | str:
+def _of_choices(source: Judgements, seed: int) -> Dissimilarities:
     trials = read_trials(source)
-    if len(trials.concepts) < MIN_CONCEPTS:
-        return _too_few(len(trials.concepts))
-    if reason := why_unfitted(trials):
-        return reason
     model = ChoiceModel(trials.choices, seed, source.label)
     return _from_fit(source, trials, model, model.fit)
 
@@ -128,15 +113,11 @@ def _from_fit(source: Judgements, trials: Trials, model: ChoiceModel, fit: Choic
     )
 
 
-def _of_ratings(source: Judgements) -> Dissimilarities | str:
+def _of_ratings(source: Judgements) -> Dissimilarities:
     table = source.table
     table = table[table["rating"].notna() & (table["concept1"] != table["concept2"])]
     codes, concepts = pd.factorize(table[["concept1", "concept2"]].to_numpy().ravel(), sort=True)
     n, ratings = len(concepts), table["rating"].to_numpy(dtype=float)
-    if n < MIN_CONCEPTS:
-        return _too_few(n)
-    if np.ptp(ratings) == 0:
-        return f"every readable rating is {ratings[0]:g}"
     i, j = np.sort(codes.reshape(-1, 2)).T
     pair, raters = n * i - i * (i + 1) // 2 + j - i - 1, table["rater"].astype(str).to_numpy()
     order = np.lexsort([ratings, pair, pd.factorize(raters, sort=True)[0]])
@@ -156,13 +137,9 @@ def _of_ratings(source: Judgements) -> Dissimilarities | str:
     return Dissimilarities(source, tuple(concepts), values, resampling=resampling, rated=pair)
 
 
-def _of_features(source: Judgements) -> Dissimilarities | str:
+def _of_features(source: Judgements) -> Dissimilarities:
     table = source.table.sort_index()
     has = table.to_numpy(dtype=float) > 0
-    if not has.any():
-        return "no concept has any feature"
-    if len(table) < MIN_CONCEPTS:
-        return _too_few(len(table))
     has = has[:, has.any(axis=0)]
     rows = has[:, np.lexsort(has)].astype(np.float32)
     first, second = np.triu_indices(len(rows), 1)
@@ -184,10 +161,6 @@ def _of_features(source: Judgements) -> Dissimilarities | str:
     )
 
 
-def _of_vectors(source: Judgements) -> Dissimilarities | str:
+def _of_vectors(source: Judgements) -> Dissimilarities:
     table = source.table.sort_index()
-    if len(table) < MIN_CONCEPTS:
-        return _too_few(len(table))
-    if table.isna().to_numpy().any():
-        return "a vector has a missing value"
     return Dissimilarities(source, tuple(table.index), pdist(table.to_numpy(dtype=float), "cosine").round(12))

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 
-from asktwice.concepts.dissimilarities import MIN_CONCEPTS
 from asktwice.concepts.encoded import Encoded, chosen_positions, encode, pair_codes
+from asktwice.concepts.undefined import why_undefined
 from asktwice.data.responses import FEATURES, RATINGS, SCALE, TRIPLETS, Judgements
 from asktwice.stats.embedding import TripletFit, classical_mds, fit_triplets
 
@@ -51,10 +51,9 @@ def described(
 
     `metric` replaces the cosine distance of features and vectors, and the Euclidean distance of triplets.
     """
-    data = encode(source)
-    if reason := why_undefined(source, data):
+    if reason := why_undefined(source):
         return Structure(source, pd.DataFrame(), reason)
-    fit = None
+    data, fit = encode(source), None
     if data.kind == TRIPLETS:
         comparisons = data.values.reshape(-1, 3)
         fit = fit_triplets(comparisons, len(data.concepts), dimensions=dimensions, starts=starts, seed=seed)
@@ -97,34 +96,6 @@ def mean_ratings(data: Encoded) -> np.ndarray:
 def reduced(kind: str, distances: np.ndarray, dimensions: int = DIMENSIONS) -> np.ndarray:
     """Features go through classical MDS; every other task's distances stay as they are."""
     return row_distances(classical_mds(distances, dimensions), "euclidean") if kind == FEATURES else distances
-
-
-def why_undefined(source: Judgements, data: Encoded) -> str:
-    """Why a source has no structure to compare, or "" if it has one."""
-    values, n = data.values, len(data.concepts)
-    if not len(values):
-        return "no concept has any feature" if data.kind == FEATURES else "no reply is readable"
-    if n < MIN_CONCEPTS:
-        return f"readable replies cover fewer than {MIN_CONCEPTS} concepts"
-    if data.kind == RATINGS:
-        if np.ptp(values[:, 2]) == 0:
-            return f"every readable rating is {values[0, 2]:g}"
-        means = mean_ratings(data)
-        if np.nanmax(means) - np.nanmin(means) < 1e-9:
-            return "every pair has the same mean rating"
-        if np.isfinite(means).sum() < 2 * n:
-            return "there are fewer rated pairs than concepts"
-    elif data.kind == TRIPLETS:
-        if len(values) < n:
-            return "there are fewer readable triplets than concepts"
-        chosen = choices_in_order(source)["position"]
-        if chosen.nunique() == 1:
-            return f"every readable choice is the {('first', 'second', 'third')[chosen.iloc[0]]} option"
-    elif np.isnan(values).any():
-        return "a vector has a missing value"
-    elif (values == values[:, :1]).all():
-        return f"every concept has the same {data.kind}"
-    return ""
 
 
 def choices_in_order(source: Judgements) -> pd.DataFrame:
