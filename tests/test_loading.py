@@ -71,3 +71,34 @@ def test_the_bundled_runs_need_no_source(no_sources):
         len(models_from("bundled", "fresh").trials)
         and models_from("bundled", "concepts").responses.judgements
     )
+
+
+def test_an_option_without_effect_is_noted(tmp_path):
+    trials = save(tmp_path / "a.csv", "model,item,accuracy,x", "A,1,1,1")
+    ratings = save(tmp_path / "b.csv", "concept1,concept2,near", "cat,dog,3")
+    options = {
+        "columns": {"rating": "near", "ignore": "x,y", "group": "z"},
+        "scale": (0, 6),
+        "agent": "people",
+    }
+
+    def idle(inputs):
+        return [
+            note.partition(" had no effect")[0]
+            for note in load(inputs, **options).notes
+            if "no effect" in note
+        ]
+
+    assert idle([trials, ratings]) == ["columns={'ignore': 'y'}", "columns={'group': 'z'}"]
+    assert idle(trials)[:3] == ["`scale`", "agent='people'", "columns={'rating': 'near'}"]
+
+
+def test_the_authors_other_names_are_one_concept_within_and_across_inputs(tmp_path):
+    header = "model,concept1,concept2,rating"
+    a = save(tmp_path / "a.csv", header, "A,boa,vacuum,3", "A,Boa python,Vacuum cleaner,4")
+    b = save(tmp_path / "b.csv", "concept,long,loud", "Boapython,1,0", "VACUUM,0,1")
+    ratings, features = load([a, b]).judgements
+    assert ratings.table[["concept1", "concept2"]].drop_duplicates().to_numpy().tolist() == [
+        list(features.table.index)
+    ]
+    assert list(features.table.index) == ["Boa python", "Vacuum cleaner"]

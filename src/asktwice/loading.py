@@ -7,13 +7,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from asktwice.data.conditions import labelled, samples
-from asktwice.data.names import Spelling
+from asktwice.data.conditions import labelled, samples, under_conditions
+from asktwice.data.names import Spelling, tidy_label
+from asktwice.data.options import OPTIONS
 from asktwice.data.responses import MODEL, PEOPLE, Judgements, Responses, combine
 from asktwice.data.spreadsheet.reading import Table, name_of, place_of
 from asktwice.errors import InputError
 from asktwice.experiment.exports import is_exports, read_exports
-from asktwice.files.files import read_file
+from asktwice.files.files import FileReader
 from asktwice.papers.dentella.readers import answer_key
 from asktwice.runs.reading import is_run, read_run
 
@@ -46,8 +47,13 @@ def load(
     """
     if not (found := _distinct(inputs)):
         raise InputError("There is nothing to read. Name a run, a file or a folder of exports.")
-    parts = [_with_item_ids(_read(one, columns, agent, scale), number) for number, one in enumerate(found, 1)]
-    responses = combine(_kept_apart(_respelt(parts), found))
+    files = FileReader(columns, agent, scale)
+    parts = [_with_item_ids(_read(one, files), number) for number, one in enumerate(found, 1)]
+    responses = combine(_kept_apart(_respelt(_with_same_conditions(parts)), found))
+    unstated = dict.fromkeys([OPTIONS, *responses.conditions], "")
+    responses = replace(
+        responses, trials=responses.trials.fillna(unstated), notes=(*files.idle_options(), *responses.notes)
+    )
     with_trials = [part.trials for part in parts if len(part.trials)]
     if len(with_trials) > 1 and any(trials["fingerprint"].eq("").any() for trials in with_trials):
         note = "Items without their text and answer are never matched with those of another input."
@@ -89,9 +95,7 @@ def _expand(path: Path) -> list[Path]:
     return runs if runs and not is_run(path) else [path]
 
 
-def _read(
-    source: _Found, columns: Mapping[str, str] | None, agent: str | None, scale: tuple[float, float] | None
-) -> Responses:
+def _read(source: _Found, files: FileReader) -> Responses:
     if isinstance(source, Responses):
         return source
     if isinstance(source, Path) and is_run(source):
@@ -102,7 +106,7 @@ def _read(
         raise InputError(
             f"{source} is neither a run nor a folder of exports. Name the files in it, as {source}/*.csv."
         )
-    return read_file(source, columns, agent=agent, scale=scale)
+    return files.read(source)
 
 
 def _with_item_ids(part: Responses, number: int) -> Responses:
@@ -112,6 +116,22 @@ def _with_item_ids(part: Responses, number: int) -> Responses:
     own = trials["fingerprint"].where(trials["fingerprint"] != "", f"{number}: " + trials["item"].astype(str))
     joined = paper.astype(str).where(paper.notna(), own.astype(str))
     return replace(part, trials=trials.assign(item=joined, item_id=trials.get("item_id", trials["item"])))
+
+
+def _with_same_conditions(parts: list[Responses]) -> list[Responses]:
+    """A column that is a condition in one input is one in every input that has it."""
+    every = list(dict.fromkeys(name for part in parts for name in part.conditions))
+
+    def completed(part: Responses) -> Responses:
+        trials = part.trials
+        if not (new := [name for name in every if name in trials and name not in part.conditions]):
+            return part
+        levels = {name: trials[name].astype(str).fillna("").map(tidy_label) for name in new}
+        trials = trials.assign(group=samples(trials, part.conditions), **levels)
+        conditions = (*part.conditions, *new)
+        return replace(part, trials=under_conditions(trials, conditions), conditions=conditions)
+
+    return list(map(completed, parts))
 
 
 def _respelt(parts: list[Responses]) -> list[Responses]:

@@ -49,11 +49,11 @@ def test_an_export_read_by_pandas(tmp_path):
 
 def test_python_is_told_of_arguments_and_the_command_line_of_flags(tmp_path, capsys):
     wrong = TABLES["ratings"].assign(rating=[1, 9, 2])
-    with pytest.raises(asktwice.InputError, match=r"the DataFrame 'table 1', row 2: .* scale=\(0, 6\)"):
+    with pytest.raises(asktwice.InputError, match=r"the DataFrame 'table 1', row 2: .* scale=\(1, 9\)"):
         asktwice.load(wrong)
     wrong.to_csv(tmp_path / "wrong.csv", index=False)
     assert main(["report", str(tmp_path / "wrong.csv"), "--out", str(tmp_path / "out")]) == 1
-    assert "--scale 0 6" in capsys.readouterr().err
+    assert "--scale 1 9" in capsys.readouterr().err
     with pytest.raises(asktwice.InputError, match="scale="):
         asktwice.load(wrong)
 

@@ -19,6 +19,7 @@ def only(tmp_path, text, name="t5.csv"):
         ",concept,purrs,barks\n0,cat,3,0\n1,dog,0,2\n",
         "barks,purrs,concept,remark\n0,1,cat,fine\n1,0,dog,fine\n",
         "concept,feature\ncat,purrs\ndog,barks\ncat,Purrs\n",
+        "concept,feature\ncat,purrs\ndog,barks\ncat,purrs.\n",
         "concept,feature,value\ncat,purrs,yes\ndog,barks,yes\ndog,purrs,no\n",
     ],
 )
@@ -73,9 +74,7 @@ def test_an_empty_cell_among_zeros_is_unknown(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("concept,a,b\ncat,1,0\nCat,0,1\n", "row 3: the concept 'cat' is already in row 2"),
-        ("concept,a,b\ncat,1,0\ndog,0,1\nTotal,1,1\n", "row 4: 'Total' looks like a row of totals"),
-        ("concept,a,b,Total\ncat,1,0,1\n", "the last column, 'Total', is a total"),
+        ("concept,a,b\ncat,1,0\nCat,0,1\n", "row 3: the concept 'Cat' is already in row 2"),
         ("concept,a,b\ncat,1,0\ndog,-99,1\n", "row 3: 'a' is -99, but a feature cannot be below 0"),
         ("concept,a,b\ncat,1,0\ndog,maybe,1\n", "row 3: 'maybe' under 'a' is not a number"),
         ("concept,d1,d2\ncat,0.5,-1\ndog,,1\n", "row 3: the vector has no value under 'd1'"),
@@ -89,7 +88,7 @@ def test_an_empty_cell_among_zeros_is_unknown(tmp_path):
         ("concept;a;b;c\ncat;1;2;1.234,5\n", "row 2: '1.234,5' under 'c' is not a number"),
         ("feature,cat,dog\npurrs,1,0\nbarks,0,1\n", "row 1: the concepts seem to be across the top"),
         ("concept,feature,ok\ncat,purrs,1\ndog,purrs,0\n", "'ok' may say whether.*'value': 'ok'"),
-        ("cat,0.5,-1\ndog,0.2,1\n", "row 1: this row holds numbers where the header should be"),
+        ("cat,0.5,-1\ndog,0.2,1\n", "row 1: the header is missing"),
     ],
 )
 def test_refusals(tmp_path, text, message):

@@ -1,5 +1,6 @@
+import pandas as pd
 import pytest
-from support.user_files import noted, write
+from support.user_files import CASES, noted, write
 
 from asktwice.errors import InputError
 from asktwice.files.files import read_file
@@ -46,7 +47,7 @@ def test_an_empty_rating_is_missing_and_raw_replies_are_scored(tmp_path):
     ("text", "message"),
     [
         (HEAD + "cat,dog,6\ncat,fig,9\n", "row 3: the rating is 9, but the scale runs from 1 to 7"),
-        (HEAD + "cat,dog,0\n", "row 2: the rating is 0.*scale="),
+        (HEAD + "cat,dog,0\n", "row 2: the rating is 0.*1 rating.s. are off it.*`scale`"),
         (HEAD + "cat,dog,high\n", "row 2: 'high' under 'rating' is not a rating"),
         (",cat,dog,fig\ncat,,6,1\ndog,6,,8\nfig,1,2,\n", "row 3: the rating under 'fig' is 8"),
         (",cat,dog,fig\ncat,0,1,6\ndog,1,0,5\nfig,6,5,0\n", "these may be distances"),
@@ -59,3 +60,30 @@ def test_an_empty_rating_is_missing_and_raw_replies_are_scored(tmp_path):
 def test_refusals(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         read_file(write(tmp_path, text))
+
+
+def test_replies_are_read_on_the_scale_that_is_given():
+    assert noted(read_file(CASES / "replies_scale_0_10.csv"), "If they have another, pass `scale`")
+    for scale, expected in ((0, 10), [6.4, 5.2, 4, 1.6, 1]), ((10, 0), [1.6, 2.8, 4, 6.4, 7]):
+        (judgements,) = read_file(CASES / "replies_scale_0_10.csv", scale=scale).judgements
+        assert list(judgements.table["rating"]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("scale", "expected"),
+    [
+        (
+            (0, 10),
+            {"9 out of 10": 6.4, "On a scale of 0 to 10, I would say 5.": 4, "7/10": 5.2, "Seven": 5.2},
+        ),
+        ((0, 10), {"11": None, "4-5": None, "Very similar": None, "1. Size\n2. Shape": None, "10": 7}),
+        ((1, 5), {"5": 7, "Both have 4 legs. Rating: 3": 4, "6": None}),
+        ((-3, 3), {"-3": 1, "0": 4, "+2": 6}),
+        ((0, 1), {"0.25": 2.5, "1": 7}),
+        ((7, 1), {"2": 6}),
+    ],
+)
+def test_replies_in_words_on_another_scale(scale, expected):
+    table = pd.DataFrame({"concept1": "cat", "concept2": "dog", "reply": list(expected)})
+    ratings = read_file(table, scale=scale).judgements[0].table["rating"]
+    assert list(ratings.fillna(0)) == pytest.approx([value or 0 for value in expected.values()])

@@ -1,7 +1,8 @@
 from itertools import permutations
 
+import pandas as pd
 import pytest
-from support.user_files import noted, write
+from support.user_files import CASES, noted, write
 
 from asktwice.data.names import pseudonym
 from asktwice.errors import InputError
@@ -76,7 +77,7 @@ def test_a_rare_near_miss_is_a_slip_but_common_neighbours_are_not(tmp_path):
     [
         (HEAD + "cat,dog,fig,dog\ncat,fig,dog,cat\n", "row 3: the choice 'cat' is neither 'fig' nor 'dog'"),
         (HEAD + "cat,dog,fig,1\ncat,fig,dog,0\n", "row 3: the choice '0'.*1 for the first option"),
-        (HEAD + "cat,dog,Cat,dog\n", "row 2: 'cat' is there twice"),
+        (HEAD + "cat,dog,Cat,dog\n", "every row has a concept twice"),
         (HEAD + "cat,,fig,fig\n", "row 2: the concept .* is empty"),
         (HEAD + "cat,dog,fig,\n", "no row has a choice"),
         ("trial," + HEAD + "1,cat,dog,fig,dog\n1,cat,dog,fig,fig\n", "row 3: the same trial is in row 2"),
@@ -90,3 +91,33 @@ def test_a_rare_near_miss_is_a_slip_but_common_neighbours_are_not(tmp_path):
 def test_refusals(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         read_file(write(tmp_path, text))
+
+
+def test_an_option_in_brackets_after_another_word_is_not_chosen():
+    table = read_file(CASES / "triplet_replies.csv").judgements[0].table
+    assert table[["choice", "status"]].fillna("?").to_numpy().tolist() == [
+        ["?", "undecided"],
+        ["sloe", "read"],
+    ]
+
+
+def test_a_reply_that_goes_through_the_options_is_read_by_its_verdict_or_not_at_all():
+    expected = {
+        "Rasp: a tool.\nSloe: a fruit.": "?",
+        "1. Rasp - a tool\n2. Sloe - a fruit\nSo sloe is more similar to quince.": "sloe",
+        "**Rasp** (a tool), **sloe** (a fruit). Therefore, sloe.": "sloe",
+        "Rasp: a tool. Sloe: a fruit. The answer is sloe.": "sloe",
+        "Rasp\nSloe": "?",
+        "Rasp, a tool, is far off, while sloe is closer.": "?",
+        "Rasp: not a fruit.": "?",
+        "Rasp. Wait, no, it is sloe.": "?",
+        "Rasp. A rasp is a tool. Sloe. A sloe is a fruit.": "?",
+        "pear and rasp": "?",
+        "Sloe (not rasp)": "sloe",
+        "(Sloe)": "sloe",
+        "Sloe: both are fruits, and a rasp is a tool.": "sloe",
+        "Sloe. Sloe is closer to quince than rasp is.": "sloe",
+    }
+    table = pd.DataFrame({"anchor": "quince", "option1": "rasp", "option2": "sloe", "reply": list(expected)})
+    choices = read_file(table).judgements[0].table["choice"].fillna("?")
+    assert dict(zip(expected, choices, strict=True)) == expected

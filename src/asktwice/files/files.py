@@ -1,6 +1,6 @@
 """Reading a user's file of responses, whose kind is told from its columns."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,18 +8,116 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from asktwice.data.checks import MARK
 from asktwice.data.responses import Responses, combine
-from asktwice.data.spreadsheet.columns import USUAL_NAMES, Columns, Scale, checked_mapping
-from asktwice.data.spreadsheet.matrix import as_matrix
+from asktwice.data.spreadsheet.check_rows import marked_checks
+from asktwice.data.spreadsheet.columns import (
+    IGNORE,
+    LIST_ROLES,
+    USUAL_NAMES,
+    Columns,
+    Scale,
+    checked_mapping,
+    name_key,
+    names_in,
+)
+from asktwice.data.spreadsheet.headers import is_headless, missing_header, refuse_second_header
+from asktwice.data.spreadsheet.matrix import Matrix, as_matrix
 from asktwice.data.spreadsheet.reading import Table, name_of, place_of, read_sheets
-from asktwice.data.spreadsheet.sheet import quoted
+from asktwice.data.spreadsheet.sheet import Sheet, listing, quoted, rows_named
 from asktwice.errors import InputError, option
 from asktwice.files.who import checked_agent, identify
-from asktwice.tasks.layouts.matrices import read_matrix
+from asktwice.tasks.layouts.matrices import checked_matrix, read_matrix
 from asktwice.tasks.registry import LAYOUTS
+from asktwice.tasks.task import Layout
 
-_Reader = Callable[[Columns, pd.DataFrame], Responses]
 _ROLES = {**USUAL_NAMES, **{role: names for layout in LAYOUTS for role, names in layout.roles.items()}}
+_KINDS = "\n".join(
+    [
+        *(f"  {layout.summary}" for layout in reversed(LAYOUTS)),
+        "  a matrix: a column of concepts, then columns of numbers",
+    ]
+)
+
+
+class FileReader:
+    """Reads files under one set of options, and knows which of those have had an effect.
+
+    `columns` maps a role to the column that plays it, as in {"item": "sentence"}. Where a file has no
+    such column the usual names apply, and an empty name leaves the role without a column.
+    `agent` ("people" or "model") applies where a file does not say who answered.
+    `scale` is the rating for the least and for the most similar pair, if not (1, 7).
+    """
+
+    def __init__(
+        self, columns: Mapping[str, str] | None = None, agent: str | None = None, scale: Scale | None = None
+    ) -> None:
+        if scale is not None and (len(scale) != 2 or not np.isfinite(scale).all() or scale[0] == scale[1]):
+            raise InputError(
+                f"{option('scale')} is {scale}, but it needs two different numbers, such as 0 and 6."
+            )
+        self._mapping, self._agent, self._scale = (
+            checked_mapping(columns, _ROLES),
+            checked_agent(agent),
+            scale,
+        )
+        self._followed: set[str] = set()
+
+    def read(self, path: Table) -> Responses:
+        """The responses of any task in a text file, a workbook or a DataFrame.
+
+        Whatever was assumed or left out is in the result's `notes`. Raises `InputError`.
+        """
+        name = name_of(path)
+        stem = name if isinstance(path, pd.DataFrame) else Path(name).stem
+        if stem != name and Path(name).suffix.lower() in (".json", ".jsonl"):
+            raise InputError(
+                f"{path}: JSON cannot be read. Save it as a CSV file of one of these kinds:\n{_KINDS}"
+            )
+        expected = [*(one for names in _ROLES.values() for one in names), *self._mapping.values()]
+        sources = [self._source(sheet, stem) for sheet in read_sheets(path, expected)]
+        if all(source.sheet.table.empty for source in sources):
+            raise InputError(f"{place_of(path)}: there is nothing below the header. Check the export.")
+        try:
+            parts = self._parts(sources, name)
+        except InputError as error:
+            raise _about_a_log(sources[0], error) or error from None
+        _refuse_overlap(sources, parts)
+        for source in sources:
+            self._followed |= source.followed | set(map(name_key, source.used.values()))
+        return combine(parts)
+
+    def idle_options(self) -> Iterator[str]:
+        """A note for each option that has had no effect on any file."""
+        if self._scale is not None and "scale" not in self._followed:
+            yield f"{option('scale')} had no effect, as it applies only to the ratings in a file or DataFrame."
+        if self._agent and "agent" not in self._followed:
+            yield f"{option('agent', self._agent)} had no effect, as every input says who answered."
+        for role, entry in self._mapping.items():
+            for name in names_in(entry) if role in LIST_ROLES else filter(None, [entry]):
+                if name_key(name) not in self._followed:
+                    yield f"{option('columns', {role: name})} had no effect, as no input has or needs it."
+
+    def _source(self, sheet: Sheet, stem: str) -> Columns:
+        source = Columns(sheet, self._mapping, _ROLES, self._scale, stem)
+        if any(unwanted := list(map(source.lister(IGNORE), sheet.table.columns))):
+            source.sheet = replace(sheet, table=sheet.table.loc[:, ~np.array(unwanted)])
+        return source
+
+    def _parts(self, sources: list[Columns], file: str) -> list[Responses]:
+        kinds = [None if source.sheet.table.empty else _kind(source) for source in sources]
+        if not any(kinds):
+            raise _no_layout(sources)
+        parts = []
+        for source, kind in zip(sources, kinds, strict=True):
+            if kind is None:
+                note = f"{source.sheet.describe()}. It holds no responses, and was left out."
+                parts.append(Responses(notes=(note,)))
+                continue
+            if sum(map(bool, kinds)) > 1:
+                source.sheet = replace(source.sheet, one_of_several=True)
+            parts.append(_read(source, kind, file, self._agent))
+        return parts
 
 
 def read_file(
@@ -29,75 +127,76 @@ def read_file(
     agent: str | None = None,
     scale: Scale | None = None,
 ) -> Responses:
-    """Read the responses of any task from a CSV or TSV file, a workbook or a DataFrame.
-
-    `columns` maps a role to the column that plays it, as in {"item": "sentence"}. Where this file has no
-    such column the usual names apply, and an empty name leaves the role without a column.
-    `agent` ("people" or "model") applies where the file does not say who answered.
-    `scale` is the rating for the least and for the most similar pair, if not (1, 7).
-
-    Whatever was assumed or left out is in the result's `notes`. Raises `InputError`.
-    """
-    mapping, agent, name = checked_mapping(columns, _ROLES), checked_agent(agent), name_of(path)
-    if scale is not None and (len(scale) != 2 or not np.isfinite(scale).all() or scale[0] == scale[1]):
-        raise InputError(
-            f"{option('scale')} is {scale}, but it needs two different numbers, such as 0 and 6."
-        )
-    expected = [*(one for names in _ROLES.values() for one in names), *mapping.values()]
-    stem = name if isinstance(path, pd.DataFrame) else Path(name).stem
-    sources = [Columns(sheet, mapping, _ROLES, scale, stem) for sheet in read_sheets(path, expected)]
-    if all(source.sheet.table.empty for source in sources):
-        raise InputError(f"{place_of(path)}: there is nothing below the header. Check the export.")
-    readers = [None if source.sheet.table.empty else _reader(source) for source in sources]
-    if not any(readers):
-        raise _no_layout(sources)
-    parts = []
-    for source, reader in zip(sources, readers, strict=True):
-        if reader is None:
-            note = f"{source.sheet.describe()}. It holds no responses, and was left out."
-            parts.append(Responses(notes=(note,)))
-            continue
-        if sum(map(bool, readers)) > 1:
-            source.sheet = replace(source.sheet, one_of_several=True)
-        parts.append(_read(source, reader, name, agent))
-    _refuse_overlap(sources, parts)
-    return combine(parts)
+    """Read one file, with the options of a `FileReader`."""
+    return FileReader(columns, agent, scale).read(path)
 
 
-def _reader(source: Columns) -> _Reader | None:
-    """The reader that the columns point to. If one is lacking, that reader says which."""
+def _kind(source: Columns) -> Layout | Matrix | None:
+    """The layout that the columns point to. If one is lacking, its reader says which."""
     matrix = as_matrix(source)
-    if not (matrix and matrix.is_certain):
-        for layout in LAYOUTS:
-            if layout.fits(source):
-                return layout.read
-    if not matrix:
-        return None
-    source.mapping, source.is_matrix = matrix.roles, True
-    return partial(read_matrix, matrix=matrix)
+    if matrix and matrix.is_certain:
+        return matrix
+    return next((layout for layout in LAYOUTS if layout.fits(source)), matrix)
 
 
 def _no_layout(sources: list[Columns]) -> InputError:
+    for sheet in (source.sheet for source in sources if not source.sheet.table.empty):
+        if sheet.header_row and is_headless(sheet):
+            return InputError(f"{missing_header(sheet)} These kinds can be read:\n{_KINDS}")
     lines = [f"{source.sheet.describe()}." for source in sources]
-    lines += ["None is a kind that can be read:", *(f"  {layout.summary}" for layout in reversed(LAYOUTS))]
-    lines.append("  a matrix: a column of concepts, then columns of numbers")
-    example = option("columns", {"item": "sentence"})
-    lines.append(f"Rename the columns, or say which is which, as in {example}.")
+    lines += ["None is a kind that can be read:", _KINDS]
+    lines.append(f"Rename the columns, or say which is which, with {option('columns', {'ROLE': 'NAME'})}.")
     return InputError("\n".join(lines))
 
 
-def _read(source: Columns, reader: _Reader, file: str, agent: str | None) -> Responses:
-    who = identify(source, agent)
-    responses = reader(source, who)
+def _about_a_log(source: Columns, error: InputError) -> InputError | None:
+    """What to say in place of an error, if the table is what jsPsych saves of every screen of a study."""
+    screens = source.sheet.column("trial_type")
+    if screens is None or source.sheet.column("trial_index") is None:
+        return None
+    begun = screens.nunique() == 1 or any(map(source.is_mapped, source.mapping))
+    return InputError(
+        f"{source.sheet.place}: this is the log of another jsPsych study, which asktwice did not build. Keep only the "
+        f"rows of the task's trials, and name their columns with {option('columns', {'ROLE': 'NAME'})}. Each kind "
+        f"needs these:\n{_KINDS}" + (f"\n{error}" if begun else "")
+    )
+
+
+def _read(source: Columns, kind: Layout | Matrix, file: str, agent: str | None) -> Responses:
+    refuse_second_header(source.sheet)
+    read: Callable[[Columns, pd.DataFrame], Responses]
+    if isinstance(kind, Matrix):
+        lists = {role: entry for role, entry in source.mapping.items() if role in LIST_ROLES}
+        source.mapping, source.is_matrix = lists | kind.roles, True
+        read = partial(read_matrix, matrix=checked_matrix(source, kind))
+        who = identify(source, agent)
+    else:
+        read, who = kind.read, _without_checks(source, identify(source, agent))
+    responses = read(source, who)
     facts = {"file": f"{file}, sheet {source.sheet.name}" if source.sheet.one_of_several else file}
     if renamed := [f"{role} = {name}" for role, name in source.used.items() if name != role]:
         facts["columns"] = ", ".join(renamed)
-    provenance = [(group, *fact) for group in who["group"].unique() for fact in facts.items()]
+    groups = [one.respondent for one in responses.judgements] or who["group"].unique()
+    provenance = [(group, *fact) for group in groups for fact in facts.items()]
     return replace(
         responses,
         provenance=pd.DataFrame(provenance, columns=["respondent", "property", "value"]),
         notes=(*source.sheet.notes, *source.notes, *responses.notes),
     )
+
+
+def _without_checks(source: Columns, who: pd.DataFrame) -> pd.DataFrame:
+    """Take the marked rows out before anything is read, since a check need not look like a trial."""
+    checks, headings = marked_checks(source, who["respondent"])
+    if checks.any():
+        source.note(
+            f"{checks.sum():,} attention-check row(s), marked under {listing(headings)}, were left out. "
+            f"If they are ordinary trials, pass {option('columns', {MARK: ''})}",
+            rows_named(who.index[checks]),
+        )
+        source.checks = replace(source.sheet, table=source.sheet.table[checks]), who[checks]
+        source.keep_rows(~checks)
+    return who[~checks]
 
 
 def _refuse_overlap(sources: list[Columns], parts: list[Responses]) -> None:

@@ -12,12 +12,14 @@ from asktwice.data.spreadsheet.sheet import header_key, quoted
 from asktwice.data.spreadsheet.values import each, first_row, is_missing
 from asktwice.errors import InputError, option
 from asktwice.tasks.layouts.matrices import MATRIX_WORDS
+from asktwice.tasks.layouts.own_trials import is_own, own_samples
 from asktwice.tasks.registry import LAYOUTS
 
 _FOR_PEOPLE = ("people", "person", "human", "humans", "participant", "participants", "subject")
 _FOR_MODELS = ("model", "models", "llm", "llms", "lm", "ai", "machine", "languagemodel")
 _AGENTS = dict.fromkeys(_FOR_PEOPLE, PEOPLE) | dict.fromkeys(_FOR_MODELS, MODEL)
 _PROLIFIC_ID = re.compile(r"[0-9a-f]{24}")
+_PSEUDONYM = re.compile(r"P-[0-9a-f]{10}")
 
 
 def identify(source: Columns, default: str | None) -> pd.DataFrame:
@@ -37,6 +39,8 @@ def identify(source: Columns, default: str | None) -> pd.DataFrame:
                 f"it does not say whether people or models answered, so they were taken as {taken}. "
                 f"To say, add a column `agent` (people or model), or pass {option('agent')}."
             )
+    if unknown.any() or (agents == default).all():
+        source.followed.add("agent")
     people = agents == PEOPLE
     names = labels(source, names, "respondent", private=bool(people.any()))
     if stated is not None and (row := first_row(agents != agents.groupby(names).transform("first"))):
@@ -47,6 +51,9 @@ def identify(source: Columns, default: str | None) -> pd.DataFrame:
     if people.any():
         pooled = named or not source.is_matrix or _agent_word(names.iloc[0]) == PEOPLE
         groups[people] = _groups(source, people, PARTICIPANTS if pooled else names.iloc[0])
+        if is_own(source):  # Its people have their pseudonyms and their groups already.
+            groups[people] = groups[people] if source.is_mapped("group") else own_samples(source)[people]
+            people &= ~each(names, lambda name: bool(_PSEUDONYM.fullmatch(name)), bool)
         names = names.mask(people, each(names[people], pseudonym))
     return pd.DataFrame({"respondent": names, "agent": agents, "group": groups}, dtype=object)
 
@@ -68,7 +75,7 @@ def _stated_agents(source: Columns) -> pd.Series | None:
         raise source.sheet.error(
             row,
             f"the agent is {quoted(column[row])}, but it must be people (or human) or model (or LLM). "
-            f"If that column holds names, pass {option('columns', {'respondent': column.name})}.",
+            f"If that column holds names, pass {source.advice({'respondent': str(column.name)})}.",
         )
     return agents
 
@@ -102,7 +109,7 @@ def _names_and_agents(source: Columns, stated: pd.Series | None) -> tuple[pd.Ser
             raise source.sheet.error(
                 row,
                 f"it names both a {ids.name} and a {models.name}. Say who answered, with "
-                f"{option('columns', {'respondent': ids.name})} or {option('columns', {'respondent': models.name})}, "
+                f"{source.advice({'respondent': str(ids.name)})} or {source.advice({'respondent': str(models.name)})}, "
                 "or add a column `agent`.",
             )
     names = ids.mask(by_model & ~each(models, is_missing, bool), models)
@@ -120,7 +127,7 @@ def _groups(source: Columns, people: pd.Series, usual: str) -> pd.Series | str:
     if column is not None:
         return each(labels(source, column[people], "group"), lambda name: f"{PARTICIPANTS} ({name})")
     column = source.sheet.column("group")
-    if column is not None and column[people].nunique() > 1:
+    if column is not None and column[people].nunique() > 1 and not is_own(source):
         source.note(
             f"its people were pooled. To keep their groups apart, pass {option('columns', {'group': 'group'})}."
         )

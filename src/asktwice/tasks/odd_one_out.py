@@ -17,7 +17,7 @@ from asktwice.data.spreadsheet.columns import Columns
 from asktwice.errors import InputError, option
 from asktwice.tasks.english.judgements import marked_statements, where_to_look
 from asktwice.tasks.english.replies import READ, hedges, why_no_answer
-from asktwice.tasks.layouts.judgement_rows import checked_replies, choices, different_concepts
+from asktwice.tasks.layouts.judgement_rows import checked_replies, choices, different_concepts, refuse_codes
 from asktwice.tasks.parts.materials import Materials
 from asktwice.tasks.parts.reading import Reading, Said, Trial, with_readings
 from asktwice.tasks.parts.tabulating import row_by_row
@@ -104,13 +104,15 @@ def _fits(source: Columns) -> bool:
 
 
 def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
-    shown = different_concepts(source, *map(source.need, _SHOWN))
+    columns = {role: source.need(role) for role in _SHOWN}
+    role = source.first_of("odd_one_out", "choice", "response")
+    refuse_codes(source, columns, role, _SHOWN)
+    who, shown = different_concepts(source, who, *columns.values())
     replies = who.assign(**dict(zip(_SHOWN, shown, strict=True)))
     if source.has_raw_replies("odd_one_out", "choice"):
         replies = with_readings(replies.assign(reply=source.need("reply")), _read, _SHOWN)
     else:
-        written = source.need(source.first_of("odd_one_out", "choice", "response"))
-        replies["value"] = choices(source, written, shown)
+        replies["value"] = choices(source, role, source.take(role), shown)
     if not source.has("odd_one_out"):
         source.note("it has three concepts and no anchor, so each choice was read as the odd one out.")
     return _tabulate(checked_replies(source, replies, _SHOWN, "choice"), Materials())

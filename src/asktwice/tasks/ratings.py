@@ -2,7 +2,9 @@
 
 import itertools
 import random
+import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -10,11 +12,12 @@ import pandas as pd
 from asktwice.data.placeholders import Placeholders, fill
 from asktwice.data.responses import RATINGS, SCALE, Responses
 from asktwice.data.spreadsheet.columns import Columns
-from asktwice.data.spreadsheet.labels import concept_names
+from asktwice.data.spreadsheet.values import any_numbers, is_missing, number
+from asktwice.errors import option
 from asktwice.tasks.english.judgements import score_rating
-from asktwice.tasks.english.replies import READ
-from asktwice.tasks.layouts.judgement_rows import checked_replies
-from asktwice.tasks.layouts.scales import on_scale
+from asktwice.tasks.english.replies import READ, UNDECIDED
+from asktwice.tasks.layouts.judgement_rows import checked_replies, different_concepts, raters
+from asktwice.tasks.layouts.scales import filler_triangle, moved, on_scale
 from asktwice.tasks.parts.materials import Materials
 from asktwice.tasks.parts.reading import Reading, Said, Trial, with_readings
 from asktwice.tasks.parts.reasoning import step_by_step
@@ -29,6 +32,9 @@ TEMPLATE = (
 )
 _SHOWN = ("concept1", "concept2")
 _POINTS = tuple(map(str, SCALE))
+_NUMBER = re.compile(r"(?:(?<!\w)-)?(?<![\w.])\d+(?:\.\d+)?")
+_LIST_NUMBER = re.compile(r"^\d+[.)] ", re.MULTILINE)
+_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
 def _prompts(plan: Plan) -> Iterator[Prompt]:
@@ -65,15 +71,46 @@ def _tabulate(replies: pd.DataFrame, materials: Materials, variant: str = "") ->
     return row_by_row(replies, RATINGS, _SHOWN, variant)
 
 
+def _read_on_scale(trial: Trial, said: Said, low: float, high: float) -> Reading:
+    """A rating on another scale. Once each number is moved onto 1 to 7, "9 out of 10" reads as "6.4 out of 7" does."""
+    text = _LIST_NUMBER.sub("", said.text) if len(_LIST_NUMBER.findall(said.text)) > 1 else said.text
+    if (word := text.strip(" *.!\n").lower()) in _NUMBER_WORDS:
+        text = str(_NUMBER_WORDS.index(word))
+    written: dict[float, float] = {}
+
+    def move(match: re.Match[str]) -> str:
+        point = round(1 + 6 * (float(match[0]) - low) / (high - low), 4)
+        written[point] = float(match[0])
+        return f"{point:g}"
+
+    reading = _read(trial, said._replace(text=_NUMBER.sub(move, text)))
+    if reading.status != READ:
+        return reading
+    # A label of the paper's scale, such as "very similar", is no point of this one.
+    return Reading(READ, written[reading.value]) if reading.value in written else Reading(UNDECIDED)
+
+
 def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
-    first, second = concept_names(source, *map(source.need, _SHOWN))
+    columns = [source.need(role) for role in _SHOWN]
+    who, (first, second) = different_concepts(source, who, *columns)
     replies = who.assign(concept1=first, concept2=second)
     if source.has_raw_replies("rating"):
-        replies = with_readings(replies.assign(reply=source.need("reply")), _read, [])
+        low, high = sorted(source.scale or (1, 7))
+        read = _read if (low, high) == (1, 7) else partial(_read_on_scale, low=low, high=high)
+        replies = with_readings(replies.assign(reply=source.need("reply")), read, [])
+        unread = replies["reply"][replies["value"].isna()]
+        if source.scale is None and any(
+            number(reply) is not None for reply in unread.unique() if not is_missing(reply)
+        ):
+            source.note(
+                f"some replies are numbers off the scale of 1 to 7. If they have another, pass {option('scale')}."
+            )
+        replies["value"] = moved(source, replies["value"].to_numpy(float))
     else:
-        replies["value"] = on_scale(source, source.need(source.first_of("rating", "response")).to_frame())[
-            :, 0
-        ]
+        cells = source.need(source.first_of("rating", "response")).to_frame()
+        rated = ~filler_triangle(source, replies.assign(rater=raters(source, who)), any_numbers(cells)[:, 0])
+        source.keep_rows(rated)
+        replies = replies[rated].assign(value=on_scale(source, cells[rated])[:, 0])
     return _tabulate(checked_replies(source, replies, _SHOWN, "rating"), Materials())
 
 

@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from asktwice.data.names import CONCEPTS
+from asktwice.data.names import CONCEPTS, fold
+from asktwice.data.options import BETWEEN
 from asktwice.data.placeholders import Placeholders, fill
 from asktwice.data.responses import TRIPLET_OPTIONS, TRIPLETS, Responses
 from asktwice.data.spreadsheet.columns import Columns
@@ -16,8 +17,9 @@ from asktwice.data.spreadsheet.sheet import quoted
 from asktwice.data.spreadsheet.values import each, first_row
 from asktwice.errors import InputError, SourceUnavailable, option
 from asktwice.papers.suresh.readers import PAPER_PEOPLE, read_judgements
-from asktwice.tasks.english.judgements import score_choice
-from asktwice.tasks.layouts.judgement_rows import checked_replies, choices, different_concepts
+from asktwice.tasks.english.judgements import marked_statements, score_choice
+from asktwice.tasks.english.replies import READ, conclusions, why_no_answer
+from asktwice.tasks.layouts.judgement_rows import checked_replies, choices, different_concepts, refuse_codes
 from asktwice.tasks.parts.materials import Materials
 from asktwice.tasks.parts.reading import Reading, Said, Trial, with_readings
 from asktwice.tasks.parts.reasoning import step_by_step
@@ -31,6 +33,20 @@ TEMPLATE = (
 )
 PER_CONCEPT = 100  # The authors asked 3,000 about 30 concepts.
 _SHOWN = ("anchor", "option1", "option2")
+
+# In a marked reply the anchor is ⓪ and the options are ① and ②.
+_ENTRY = re.compile(r"(?:^|[\n;,]|\bor |\band )[\W\d]*([①②])(?= ?[:(–—=]| - |[.!]?$)", re.MULTILINE)
+_CLOSER = r"(?:more|most) (?:\w+ )?(?:similar|related|like)|clos(?:er|est)"
+_VERDICT = re.compile(
+    rf"(?<!and )(?<!or )([①②]) (?:is|are) (?:the )?(?:{_CLOSER})(?![^.]* to [①②])|"
+    r"^(?:so|therefore|thus|overall),? ([①②])\.?$"
+)
+_TAKEN_BACK = re.compile(
+    r"^\W*[①②][ :(–—-]+(?:no\b|not (?![⓪①②])|un(?:like|related)|dissimilar|less)|"
+    r"\b(?:wait|actually|i mean|on second thought)\b\W*(?:\w+\W+){0,3}[①②]"
+)
+# In brackets after some other word, which is then the answer, or in a list with other words.
+_IN_PASSING = re.compile(r"(?<=[^\W①②]) ?\([^)]*\)?|[①②] (?:and|or)\b(?! ⓪)|(?<=[^\W⓪]) (?:and|or) [①②]")
 
 
 def sample_triplets(concepts: Sequence[str], n: int, seed: int) -> list[tuple[str, str, str]]:
@@ -96,9 +112,32 @@ def _screen(wording: Mapping[str, Any], setting: str) -> Screen:
 
 
 def _read(trial: Trial, said: Said, reasoned: bool = False) -> Reading:
-    anchor, first, second = (trial[name] for name in _SHOWN)
-    choice, status = score_choice(said.text, anchor, first, second, cut_off=said.cut_off, reasoned=reasoned)
-    return Reading(status, choice)
+    names = trial["anchor"], trial["option1"], trial["option2"]
+    choice, status = score_choice(said.text, *names, cut_off=said.cut_off, reasoned=reasoned)
+    if choice is None or said.text in names:
+        return Reading(status, choice)
+    mark = _upheld(marked_statements(said.text, names), "①" if choice == names[1] else "②")
+    return (
+        Reading(READ, names["⓪①②".index(mark)]) if mark else Reading(why_no_answer(said.text, said.cut_off))
+    )
+
+
+def _upheld(text: str, mark: str) -> str:
+    """The option that a reply settles on, given the one that it opens with or is alone in naming. In doubt, none."""
+    if conclusions(text):
+        return mark
+    if set(_ENTRY.findall(text)) == set(
+        "①②"
+    ):  # It goes through the options, so only a verdict at its end counts.
+        last = _verdicts(text.rpartition("\n")[2])
+        return last.pop() if len(last) == 1 else ""
+    if verdicts := _verdicts(text):
+        return mark if verdicts == {mark} else ""
+    return "" if _TAKEN_BACK.search(text) or mark not in _IN_PASSING.sub("", text) else mark
+
+
+def _verdicts(text: str) -> set[str]:
+    return {match[1] or match[2] for match in _VERDICT.finditer(text)}
 
 
 def _tabulate(replies: pd.DataFrame, materials: Materials, variant: str = "") -> Responses:
@@ -107,7 +146,19 @@ def _tabulate(replies: pd.DataFrame, materials: Materials, variant: str = "") ->
 
 def _fits(source: Columns) -> bool:
     pair = source.has("option1", "option2") or source.has("options") or source.has("choice", "loser")
-    return source.has("anchor") and pair and (source.has("choice") or not source.has("rating"))
+    chosen = source.has("choice") or not source.has("rating")
+    return source.has("anchor") and pair and chosen and not _target_is_a_key(source)
+
+
+def _target_is_a_key(source: Columns) -> bool:
+    """A question's `target` is among its `options`, and a triplet's is not."""
+    target, options = source.find("answer"), source.find("options")
+    if target is None or options is None or target.name != getattr(source.find("anchor"), "name", None):
+        return False
+    among = [
+        fold(one) in map(fold, cell.split(BETWEEN)) for one, cell in zip(target, options, strict=True) if cell
+    ]
+    return sum(among) >= len(among) / 2
 
 
 def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
@@ -119,7 +170,10 @@ def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
         options = _two_options(source, source.need("options"))
     else:
         options = _named(source, "option1"), _named(source, "option2")
-    anchor, first, second = different_concepts(source, _named(source, "anchor"), *options)
+    shown = dict(zip(_SHOWN, (_named(source, "anchor"), *options), strict=True))
+    if source.has("option1", "option2"):
+        refuse_codes(source, shown, "choice", _SHOWN[1:])
+    who, (anchor, first, second) = different_concepts(source, who, *shown.values())
     replies = who.assign(anchor=anchor, option1=first, option2=second)
     if not ordered:
         # The order shown is unknown. Winner first would look like a bias to the first option.
@@ -129,8 +183,9 @@ def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
     elif source.has_raw_replies("choice"):
         replies = with_readings(replies.assign(reply=source.need("reply")), _read, _SHOWN)
     else:
-        written = _named(source, source.first_of("choice", "response"))
-        replies["value"] = choices(source, written, [first, second])
+        role = source.first_of("choice", "response")
+        written = _named(source, role) if source.has(role) else None
+        replies["value"] = choices(source, "choice", written, [first, second])
         _refuse_winning_loser(source)
     return _tabulate(checked_replies(source, replies, _SHOWN, "choice"), Materials())
 

@@ -10,7 +10,7 @@ import pandas as pd
 from asktwice.data.placeholders import Placeholders, fill
 from asktwice.data.responses import FEATURES, PEOPLE, Judgements, Responses
 from asktwice.data.spreadsheet.columns import Columns
-from asktwice.data.spreadsheet.labels import concept_names, labels
+from asktwice.data.spreadsheet.labels import concept_names, feature_names
 from asktwice.tasks.english.inflection import concept_words, feature_words
 from asktwice.tasks.english.judgements import score_verification
 from asktwice.tasks.english.replies import READ
@@ -88,7 +88,7 @@ def _tabulate(replies: pd.DataFrame, materials: Materials) -> Responses:
 def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
     """Raw replies, or else a row for each feature that a concept has."""
     (concepts,) = concept_names(source, source.need("concept"))
-    rows = who.assign(concept=concepts, feature=labels(source, source.need("feature"), "feature"))
+    rows = who.assign(concept=concepts, feature=feature_names(source, source.need("feature")))
     if source.has_raw_replies("value", "response") and source.mapping.get("value") != "":
         replies = with_readings(rows.assign(reply=source.need("reply")), _read, ["feature"])
         materials = Materials(concepts=dict.fromkeys(concepts, ""), features=list(rows["feature"].unique()))

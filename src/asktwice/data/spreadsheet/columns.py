@@ -1,8 +1,10 @@
 """Which column of a user's table plays which role, by its usual names or by the user's mapping."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
 
 from asktwice.data.spreadsheet.sheet import Sheet, header_key, listing, quoted
@@ -18,13 +20,18 @@ MODEL_NAMES = ("model", "model_name", "model_id", "llm")
 Roles = Mapping[str, tuple[str, ...]]
 Scale = tuple[float, float]  # The ratings for the least and the most similar pair.
 
+CONDITION, IGNORE, KEEP = "condition", "ignore", "keep"
+LIST_ROLES = (CONDITION, IGNORE, KEEP)  # Each takes several names, with commas between them.
+
 USUAL_NAMES: Roles = {
     "respondent": ("respondent", "respondent_id", *PERSON_NAMES, "rater", "rater_id", "unit"),
     "model": MODEL_NAMES,
     "agent": ("agent", "agent_type", "respondent_type"),
     "group": (),  # A column of that name is as often a counterbalancing list, so it must be asked for.
     "setting": ("setting", "condition", "version"),
-    "condition": (),  # One column or several. Without a mapping, the cells show which are conditions.
+    CONDITION: (),  # Without a mapping, the cells show which columns are conditions.
+    IGNORE: (),  # Columns, and rows of a matrix, that are no data.
+    KEEP: (),  # Those that are data, though they do not look it.
     "rt": ("rt", "rt_ms", "response_time", "reaction_time"),
     "item": ("item", "test_item", "item_id", "item_number", "question_id", "stimulus_id", "sentence_id"),
     "prompt": ("prompt", "item_text", "sentence", "sentence_text", "stimulus", "text"),
@@ -38,7 +45,7 @@ USUAL_NAMES: Roles = {
     "accuracy": ("accuracy", "is_correct", "correct", "acc", "accurate"),
     "lenient": ("lenient", "lenient_accuracy"),
     "attention_check": ("attention_check", "is_attention_check"),
-    "anchor": ("anchor", "head", "reference", "cue", "target"),
+    "anchor": ("anchor", "head", "reference", "cue", "target", "center", "centre"),
     "option1": ("option1", "option_a", "left", "choice1", "choice_a", "concept1", "word1"),
     "option2": ("option2", "option_b", "right", "choice2", "choice_b", "concept2", "word2"),
     "options": ("options",),
@@ -47,7 +54,7 @@ USUAL_NAMES: Roles = {
     "concept1": ("concept1", "concept_a", "word1", "word_a", "item1", "item_a", "stimulus1", "left"),
     "concept2": ("concept2", "concept_b", "word2", "word_b", "item2", "item_b", "stimulus2", "right"),
     "rating": ("rating", "similarity", "similarity_rating", "sim", "score"),
-    "concept": ("concept", "concepts", "word", "name", "item", "object", "label"),
+    "concept": ("concept", "concepts", "word", "name", "item", "object", "label", "exemplar"),
     "category": ("category", "domain"),
     "feature": ("feature", "property"),
     "value": ("value", "has_feature", "yes/no", "verified", "count", "frequency"),
@@ -55,13 +62,18 @@ USUAL_NAMES: Roles = {
 ALL_NAMES = tuple(name for names in USUAL_NAMES.values() for name in names)
 
 _TEXT_ROLES = {"item", "prompt"}  # One column may be both.
+_NO_CLAIM = (KEEP, "attention_check")  # A column that is named for one of these keeps any other role.
 
 
 def column_mapping(entries: list[str]) -> dict[str, str]:
     """Read entries of the form ROLE=COLUMN."""
     if wrong := [entry for entry in entries if "=" not in entry]:
         raise InputError(f"{wrong[0]!r} is not a column mapping. Write ROLE=COLUMN, such as item=sentence.")
-    return {role.strip(): column.strip() for role, _, column in (entry.partition("=") for entry in entries)}
+    mapping: dict[str, str] = {}
+    for entry in entries:
+        role, _, name = map(str.strip, entry.partition("="))
+        _add(mapping, role, name)
+    return mapping
 
 
 def checked_mapping(columns: Mapping[str, str] | None, usual: Roles = USUAL_NAMES) -> dict[str, str]:
@@ -78,10 +90,26 @@ def checked_mapping(columns: Mapping[str, str] | None, usual: Roles = USUAL_NAME
                 f"{option('columns', {'ROLE': 'NAME'})}, where NAME is the column in your table and ROLE is one "
                 f"of {', '.join(['participant', *usual])}."
             )
-        role = roles[header_key(given)]
-        if mapping.setdefault(role, name.strip()) != name.strip():
-            raise InputError(f"{option('columns')} names two columns for the {role}. Keep one.")
+        _add(mapping, roles[header_key(given)], name.strip())
     return mapping
+
+
+def _add(mapping: dict[str, str], role: str, name: str) -> None:
+    if mapping.setdefault(role, name) == name:
+        return
+    if header_key(role) not in LIST_ROLES:
+        raise InputError(f"{option('columns')} names two columns for the {role}. Keep one.")
+    mapping[role] += f",{name}"
+
+
+def names_in(entry: str) -> list[str]:
+    """The names that a mapping gives for one of the LIST_ROLES."""
+    return list(dict.fromkeys(filter(None, map(str.strip, entry.split(",")))))
+
+
+def name_key(name: str) -> str:
+    """What a name in a mapping shares with the column or row that it means."""
+    return header_key(name) or name
 
 
 @dataclass(eq=False)
@@ -96,6 +124,15 @@ class Columns:
     notes: list[str] = field(default_factory=list)
     used: dict[str, str] = field(default_factory=dict)  # role -> column, for each role taken
     is_matrix: bool = False
+    followed: set[str] = field(
+        default_factory=set
+    )  # The options, and the `name_key`s of lists, that had an effect.
+    set_aside: set[str] = field(
+        default_factory=set
+    )  # The keys of columns that are not what their names suggest.
+    checks: tuple[Sheet, pd.DataFrame] | None = (
+        None  # The rows taken out as attention checks, and who gave them.
+    )
 
     def find(self, role: str) -> pd.Series | None:
         """The column that plays a role: the mapped one if this sheet has it, else one of a usual name."""
@@ -103,8 +140,11 @@ class Columns:
             return None
         if self.is_mapped(role):
             return self.sheet.column(self.mapping[role])
-        spoken_for = {
-            header_key(name) for other, name in self.mapping.items() if {role, other} != _TEXT_ROLES
+        spoken_for = self.set_aside | {
+            header_key(name)
+            for other, entry in self.mapping.items()
+            if {role, other} != _TEXT_ROLES and other not in _NO_CLAIM
+            for name in (names_in(entry) if other in LIST_ROLES else [entry])
         }
         names = (name for name in self.usual.get(role, ()) if header_key(name) not in spoken_for)
         return next((column for name in names if (column := self.sheet.column(name)) is not None), None)
@@ -145,6 +185,35 @@ class Columns:
     def is_mapped(self, role: str) -> bool:
         """Whether the user named a column for this role, and this sheet has it."""
         return bool(self.mapping.get(role)) and self.sheet.column(self.mapping[role]) is not None
+
+    def lister(self, role: str) -> Callable[[str], bool]:
+        """A test of whether the user listed a name for one of the LIST_ROLES. It records each name that it meets."""
+        keys = set(map(name_key, names_in(self.mapping.get(role, ""))))
+
+        def is_listed(name: str) -> bool:
+            if found := bool(keys) and name_key(name) in keys:
+                self.followed.add(name_key(name))
+            return found
+
+        return is_listed
+
+    def keep_rows(self, kept: pd.Series | np.ndarray) -> None:
+        """Go on with only these rows."""
+        if not kept.all():
+            self.sheet = replace(self.sheet, table=self.sheet.table[kept])
+
+    def advice(self, entries: Mapping[str, str | Iterable[str]]) -> str:
+        """The option that maps these roles, added to what a list has already, in a spelling that needs no quotes."""
+        mapping = {}
+        for role, given in entries.items():
+            earlier = names_in(self.mapping.get(role, "")) if role in LIST_ROLES else []
+            names = {
+                name_key(name): name for name in (*earlier, *([given] if isinstance(given, str) else given))
+            }
+            mapping[role] = ",".join(
+                re.sub(r"\W+", "_", name) if header_key(name) else name for name in names.values()
+            )
+        return option("columns", mapping)
 
     def lacks(self, role: str) -> InputError:
         """The error for a role without a column."""

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from clevercsv.consistency import ConsistencyDetector
 from clevercsv.dialect import SimpleDialect
 
 from asktwice.data.spreadsheet import grid
+from asktwice.data.spreadsheet.word_vectors import read_word_vectors
 from asktwice.errors import InputError
 
 # Latin-1 accepts any bytes, so UnicodeDammit never goes on to guess with whichever detector is installed.
@@ -26,6 +28,12 @@ def read_delimited(path: Path, count_known: Callable[[Iterable[str]], int]) -> g
     """Read the cells of a text file. `count_known` counts the expected column names in a row."""
     place = str(path)
     text, encoding = _decode(path)
+    note = (
+        f"{place} is not UTF-8 and was read as {encoding.title()}. If a letter looks wrong, save it as UTF-8."
+    )
+    notes = (note,) if encoding in LEGACY_ENCODINGS else ()
+    if vectors := read_word_vectors(text, place):
+        return replace(vectors, notes=(*notes, *vectors.notes), encoding=encoding)
     if declared := _SEP_LINE.match(text):
         delimiter, text = declared[1], text[declared.end() :]
     else:
@@ -35,10 +43,6 @@ def read_delimited(path: Path, count_known: Callable[[Iterable[str]], int]) -> g
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
     del text
     cells, lengths = grid.pack(_rows(lines, delimiter, place), place)
-    note = (
-        f"{place} is not UTF-8 and was read as {encoding.title()}. If a letter looks wrong, save it as UTF-8."
-    )
-    notes = (note,) if encoding in LEGACY_ENCODINGS else ()
     return grid.Grid(place, cells, lengths, delimiter, notes=notes, encoding=encoding)
 
 
@@ -72,7 +76,14 @@ def _delimiter(sample: str, count_known: Callable[[Iterable[str]], int]) -> str:
         headers = [row for row, below in pairwise(rows[:30]) if len(row) == len(below) > 1]
         return max(map(count_known, headers), default=0), scores[dialects[mark]].Q or 0.0
 
-    return max(dialects, key=fit, default=",")
+    return max(dialects, key=fit) if dialects else " " if _is_spaced(sample) else ","
+
+
+def _is_spaced(sample: str) -> bool:
+    """Whether spaces part every line into as many cells, as R writes a table. The header may lack its first."""
+    rows = csv.reader(sample.splitlines()[:30], delimiter=" ", skipinitialspace=True)
+    header, *body = [len(row) for row in rows if any(row)] or [0]
+    return len(set(body)) == 1 and body[0] >= 3 and body[0] - header in (0, 1)
 
 
 def _rows(lines: Iterable[str], delimiter: str, place: str) -> Iterator[list[str]]:

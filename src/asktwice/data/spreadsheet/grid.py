@@ -29,6 +29,7 @@ class Grid:
     name: str = ""  # The worksheet's name.
     notes: tuple[str, ...] = ()
     encoding: str = ""
+    header: tuple[str, ...] = ()  # The names of the columns, in a format that has no row for them.
 
 
 def too_large(place: str, what: str, limit: int) -> InputError:

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from asktwice.data.names import concept_key, fold, paper_concept, tidy_label, without_joiners
-from asktwice.data.spreadsheet.columns import Columns
+from asktwice.data.spreadsheet.columns import KEEP, Columns
 from asktwice.data.spreadsheet.sheet import listing, quoted
-from asktwice.data.spreadsheet.values import required
+from asktwice.data.spreadsheet.values import number, required
 
 _LOST = re.compile(r"#(REF!|N/A|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)|NA|NaN|<NA>|\d([.,]\d+)?E\+(1[1-9]|[2-9]\d)")
-_MOST_RARE_NAMES = 50
+_LONG_LIST = 100  # Among more names, some are a letter apart by chance.
 
 
 def label_key(name: str) -> str:
@@ -24,6 +24,11 @@ def label_key(name: str) -> str:
 def labels(source: Columns, column: pd.Series, what: str, private: bool = False) -> pd.Series:
     """A column of names, none empty, each in its commonest spelling. No note quotes `private` names."""
     return _unify(source, [column], what, label_key, private)[0]
+
+
+def feature_names(source: Columns, column: pd.Series) -> pd.Series:
+    """A column of features. They are free phrases, in which "heat-resistant" is "heat resistant"."""
+    return _unify(source, [column], "feature", without_joiners, private=False)[0]
 
 
 def concept_names(source: Columns, *columns: pd.Series) -> list[pd.Series]:
@@ -68,7 +73,7 @@ def _refuse_near_twins(source: Columns, names: pd.DataFrame, what: str) -> None:
                 row,
                 f"the {what} is {name}, which programs write for a lost or rounded value. Write its name.",
             )
-        twin, twin_row = seen.setdefault(without_joiners(key), (name, row))
+        twin, twin_row = seen.setdefault(without_joiners(key) if number(key) is None else key, (name, row))
         if twin != name:
             raise source.sheet.error(
                 row,
@@ -78,20 +83,36 @@ def _refuse_near_twins(source: Columns, names: pd.DataFrame, what: str) -> None:
 
 
 def _report_typos(source: Columns, names: pd.DataFrame, what: str) -> None:
-    """A rare name that is a letter or so from a common one. House and horse, equally common, pass."""
-    usual = names["count"].median()
+    """A rare name that is a letter or so from a common one. House and horse, equally common, pass.
+
+    Neither sign means much in a long list, or where other names are as rare.
+    """
+    usual, is_meant = names["count"].median(), source.lister(KEEP)
     common = list(names.index[names["count"] >= usual])
-    rare = names[names["count"] <= usual / 2].sort_values("count").head(_MOST_RARE_NAMES)
-    for key, name, count, row in zip(rare.index, rare["written"], rare["count"], rare["row"], strict=True):
-        close = [] if paper_concept(key) else difflib.get_close_matches(key, common, 1, cutoff=0.8)
-        if not close or re.findall(r"\d+", key) != re.findall(r"\d+", close[0]):
+    rare = names[names["count"] <= usual / 2].sort_values("count")
+    scarce = rare["count"] <= usual / 10
+    if len(names) > _LONG_LIST:
+        if scarce.any():
+            source.note(
+                f"{scarce.sum():,} {what}(s) have at most a tenth of the usual number of rows: "
+                f"{listing(rare['written'][scarce])}."
+            )
+        return
+    twins = {key: twin for key in rare.index if (twin := _close_to(key, common))}
+    for key, twin in twins.items():
+        name, count, row = (rare[field][key] for field in ("written", "count", "row"))
+        if is_meant(name):
             continue
-        twin = names.loc[close[0]]
-        doubt = f"{quoted(name)} ({count} in all) looks like {quoted(twin['written'])} ({twin['count']})"
-        if what == "concept" and count <= usual / 10:
+        doubt = f"{quoted(name)} ({count} in all) looks like {quoted(names['written'][twin])} ({names['count'][twin]})"
+        if what == "concept" and scarce[key] and set(rare.index[scarce]) <= set(twins):
             raise source.sheet.error(
                 row,
                 f"the concept {doubt} spelt another way. Correct it or, if it is another concept, "
-                "delete its rows: they are too few to place it.",
+                f"pass {source.advice({KEEP: name})}.",
             )
         source.note(f"the {what} {doubt}, but was kept apart. Correct it if it is a slip.", f"row {row}")
+
+
+def _close_to(key: str, common: list[str]) -> str:
+    close = [] if paper_concept(key) else difflib.get_close_matches(key, common, 1, cutoff=0.8)
+    return close[0] if close and re.findall(r"\d+", key) == re.findall(r"\d+", close[0]) else ""

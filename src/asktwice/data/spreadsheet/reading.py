@@ -119,6 +119,9 @@ def _with_header(source: grid.Grid, count_known: Callable[[Iterable[str]], int])
     rows = np.flatnonzero(filled.any(axis=1))
     if not len(rows):
         return None
+    if source.header:
+        table = pd.DataFrame(cells[rows], pd.Index(rows + 1, name="row"), list(source.header), dtype=object)
+        return Sheet(place, table, header_row=0, notes=source.notes)
     first = rows[:_HEADER_SEARCH_ROWS]
     top = _header_position(cells[first], count_known)
     header, body, names = rows[top], rows[top + 1 :], cells[rows[top]]
@@ -162,9 +165,12 @@ def _fit_to_rows(source: grid.Grid, header: int, body: np.ndarray, filled: np.nd
     """The header of a text table, once each row is known to line up with it."""
     assert source.lengths is not None
     names, width = source.cells[header], source.lengths[header]
-    if width > 1 and (source.lengths[body] == width + 1).all() and filled[body, width].all():
+    one_more = width > 1 and (source.lengths[body] == width + 1).all() and filled[body, width].all()
+    if one_more:
         # R's write.table gives row names no heading. An unquoted comma in every prompt looks the same.
-        safe = source.delimiter == "\t" or all(number(cell) is not None for cell in source.cells[body[0], 1:])
+        safe = source.delimiter in "\t " or all(
+            number(cell) is not None for cell in source.cells[body[0], 1:]
+        )
         if safe and len(set(source.cells[body, 0])) == len(body) > 1:
             return np.concatenate([[""], names[:-1]])
     spilt = body[filled[body, width:].any(axis=1)]
@@ -173,5 +179,6 @@ def _fit_to_rows(source: grid.Grid, header: int, body: np.ndarray, filled: np.nd
         raise InputError(
             f"{source.place}, row {spilt[0] + 1}: it has more cells than the header's {width}, ending in "
             f"{quoted(last)}. Put quotation marks around any cell that holds the delimiter."
+            + (" If the first column has no heading, give it one." if one_more else "")
         )
     return names

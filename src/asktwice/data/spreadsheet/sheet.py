@@ -16,6 +16,12 @@ def header_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
+def words_of(name: str) -> str:
+    """A name as words in lower case with single spaces: `wordID_2` is "word id 2"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)", " ", name)
+    return re.sub(r"[\W_]+", " ", spaced).strip().casefold()
+
+
 def listing(values: Iterable[object], most: int = 8) -> str:
     """The first few values for a message, and how many more there are."""
     values = list(values)

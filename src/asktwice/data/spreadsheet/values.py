@@ -12,12 +12,13 @@ from asktwice.data.names import fold
 from asktwice.data.spreadsheet.sheet import Sheet, quoted
 
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", "–", "—", "."})
-TOTALS = frozenset({"total", "totals", "sum", "grand total", "mean", "average"})
 TRUTH = {
     **dict.fromkeys(("true", "t", "yes", "y", "wahr", "vrai", "verdadero", "vero"), 1.0),
     **dict.fromkeys(("false", "f", "no", "n", "falsch", "faux", "falso"), 0.0),
 }
+MARKS = TRUTH | {"x": 1.0, "✓": 1.0}  # What a cell of a matrix may hold in place of a number.
 
+_NUMBER_LIKE = re.compile(r"[\W_]*\d[\d\W_]*|#\S+[!?]")
 _NOT_IN_NUMBERS = re.compile(r"[^0-9.eE+-]")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
 
@@ -49,10 +50,13 @@ def number(cell: str, words: Mapping[str, float] | None = None) -> float | None:
     return np.nan if text in BLANKS else (words or {}).get(text)
 
 
-def numbers(
-    sheet: Sheet, cells: pd.DataFrame, wanted: str, words: Mapping[str, float] | None = None
-) -> np.ndarray:
-    """A block of cells as floats, NaN where blank. `wanted` says what a cell should be, for the error."""
+def is_word(cell: str) -> bool:
+    """Whether a cell is text. A miswritten number such as 1,234.5 is not, so that it is refused and not passed over."""
+    return number(cell, MARKS) is None and not _NUMBER_LIKE.fullmatch(cell)
+
+
+def any_numbers(cells: pd.DataFrame, words: Mapping[str, float] | None = None) -> np.ndarray:
+    """A block of cells as floats, NaN where blank or not a number."""
     texts = cells.to_numpy().ravel()
     if not _NOT_IN_NUMBERS.search("".join(texts)):  # Vectors have millions of distinct cells, all plain.
         with suppress(ValueError):
@@ -60,15 +64,24 @@ def numbers(
             if np.isfinite(values).all():
                 return values
     codes, distinct = pd.factorize(texts)
-    parsed = [number(cell, words) for cell in distinct]
-    if None in parsed:
-        bad = parsed.index(None)
-        row, column = divmod(int((codes == bad).argmax()), cells.shape[1])
-        raise sheet.error(
-            cells.index[row],
-            f"{quoted(distinct[bad])} under {quoted(cells.columns[column])} is not {wanted}. Correct it.",
-        )
-    return np.array(parsed, float)[codes].reshape(cells.shape)
+    return np.array([number(cell, words) for cell in distinct], float)[codes].reshape(cells.shape)
+
+
+def numbers(
+    sheet: Sheet, cells: pd.DataFrame, wanted: str, words: Mapping[str, float] | None = None
+) -> np.ndarray:
+    """A block of cells as floats, NaN where blank. `wanted` says what a cell should be, for the error."""
+    values, texts = any_numbers(cells, words), cells.to_numpy()
+    for cell in pd.unique(texts[np.isnan(values)]):
+        if number(cell, words) is None:
+            row, column = np.argwhere(texts == cell)[0]
+            top = cells.index[row] == sheet.table.index[0] and is_word(cell)
+            raise sheet.error(
+                cells.index[row],
+                f"{quoted(cell)} under {quoted(cells.columns[column])} is not {wanted}. Correct it"
+                + (", or delete the row if it is a second header." if top else "."),
+            )
+    return values
 
 
 def required(sheet: Sheet, column: pd.Series, what: str) -> pd.Series:
@@ -80,15 +93,6 @@ def required(sheet: Sheet, column: pd.Series, what: str) -> pd.Series:
             "Fill it in, or delete the row if it is a total or a remark.",
         )
     return column
-
-
-def refuse_total(sheet: Sheet, names: pd.Series) -> None:
-    """Stop at a last row that sums the others, which would otherwise pass for one more entry."""
-    if fold(names.iloc[-1]).rstrip(":") in TOTALS:
-        raise sheet.error(
-            names.index[-1],
-            f"{quoted(names.iloc[-1])} looks like a row of totals. Delete it or, if it is not, move it up.",
-        )
 
 
 def typed(column: pd.Series) -> pd.Series:

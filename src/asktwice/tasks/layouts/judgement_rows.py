@@ -1,7 +1,8 @@
 """What tables with a row for each choice or rating share: raters, repeated trials, and choices by name or place."""
 
 import itertools
-from collections.abc import Sequence
+import re
+from collections.abc import Hashable, Mapping, Sequence, Set
 
 import pandas as pd
 
@@ -9,11 +10,12 @@ from asktwice.data.names import concept_key
 from asktwice.data.responses import PEOPLE
 from asktwice.data.spreadsheet.columns import Columns
 from asktwice.data.spreadsheet.labels import concept_names, label_key
-from asktwice.data.spreadsheet.sheet import header_key, quoted, rows_named
-from asktwice.data.spreadsheet.values import each, first_row, is_missing
+from asktwice.data.spreadsheet.sheet import header_key, listing, quoted, rows_named
+from asktwice.data.spreadsheet.values import each, first_row, is_missing, is_word
 from asktwice.errors import InputError, option
 
 _ORDINALS = ("first", "second", "third")
+_CHOICE_WORD = re.compile("cho[io]|answer|resp|select|pick|win|odd", re.IGNORECASE)
 
 
 def raters(source: Columns, who: pd.DataFrame) -> pd.Series:
@@ -39,38 +41,87 @@ def checked_replies(source: Columns, replies: pd.DataFrame, shown: Sequence[str]
     return replies.assign(rater=rater)
 
 
-def different_concepts(source: Columns, *columns: pd.Series) -> list[pd.Series]:
-    """The concepts that each row shows, in one spelling. No row may show one twice."""
-    shown = concept_names(source, *columns)
-    for one, other in itertools.combinations(shown, 2):
-        if row := first_row(one == other):
-            raise source.sheet.error(
-                row, f"{quoted(one[row])} is there twice. A trial needs different concepts."
-            )
-    return shown
+def different_concepts(
+    source: Columns, who: pd.DataFrame, *columns: pd.Series
+) -> tuple[pd.DataFrame, list[pd.Series]]:
+    """Who gave each trial and the concepts that it shows, in one spelling.
+
+    A row that shows a concept twice is a catch trial or an accident of sampling, and leaves the sheet.
+    """
+    keys = [each(column, concept_key) for column in columns]
+    twice = pd.Series(False, who.index)
+    for one, other in itertools.combinations(keys, 2):
+        twice |= (one == other) & (one != "")
+    if twice.all():
+        raise InputError(
+            f"{source.sheet.place}: every row has a concept twice under {listing(str(one.name) for one in columns)}. "
+            f"Name the columns of the concepts that were shown, with {option('columns', {'ROLE': 'NAME'})}."
+        )
+    if twice.any():
+        source.note(
+            f"{twice.sum():,} row(s) show a concept twice, and were left out.", rows_named(who.index[twice])
+        )
+        source.keep_rows(~twice)
+    return who[~twice], concept_names(source, *(column[~twice] for column in columns))
 
 
-def choices(source: Columns, written: pd.Series, options: Sequence[pd.Series]) -> pd.Series:
+def refuse_codes(
+    source: Columns, shown: Mapping[str, pd.Series], choice: str, offered: Sequence[str]
+) -> None:
+    """Stop where some of a trial's concepts are names and others are numbers, whose names are in another column.
+
+    `shown` has the column of each role, `offered` are the roles that can be chosen, and `choice` is the choice's role.
+    """
+    coded = {role: column for role, column in shown.items() if all(map(str.isdecimal, column.unique()))}
+    if len(coded) in (0, len(shown)):
+        return
+    taken = {column.name for column in shown.values()}
+    named = {}
+    for role, codes in coded.items():
+        fitting = [
+            column
+            for name, column in source.sheet.table.items()
+            if name not in taken
+            and codes.nunique() == column.nunique() == column.groupby(codes).nunique().sum()
+            and all(map(is_word, column.unique()))
+        ]
+        if fitting:
+            usual = set(map(header_key, source.usual[role]))
+            named[role] = max(fitting, key=lambda column: header_key(str(column.name)) in usual)
+            taken.add(named[role].name)
+    if named:
+        mapping = {role: str(column.name) for role, column in named.items()}
+        mapping |= _better_choices(source, [named.get(role, shown[role]) for role in offered], choice, taken)
+        raise InputError(
+            f"{source.sheet.place}: {listing(str(coded[role].name) for role in named)} holds numbers where the other "
+            f"concepts have names. To read the names, pass {source.advice(mapping)}."
+        )
+
+
+def choices(source: Columns, role: str, written: pd.Series | None, options: Sequence[pd.Series]) -> pd.Series:
     """Each choice as the option's name, from its name or, if the whole column gives those, its position."""
-    keys = each(written, concept_key)
-    places = pd.Series(0, written.index)
-    for place, shown in enumerate(options, start=1):
-        places = places.mask(keys == each(shown, concept_key), place)
-    blank = each(written, lambda cell: is_missing(cell) or cell.lower() == "n/a", bool) & (places == 0)
+    if written is None:
+        better = _better_choices(source, options, role)
+        raise InputError(f"{source.lacks(role)}{_pointing_to(source, better)}")
+    places = _places(written, options)
+    blank = _is_blank(written) & (places == 0)
     words = _position_words(len(options))
-    positions = each(keys, lambda key: words.get(header_key(key), 0), int)
+    positions = each(written, lambda cell: words.get(header_key(concept_key(cell)), 0), int)
     if not ((places > 0) | blank).all() and (positions > 0).sum() > (places > 0).sum():
         places = positions
         source.note("its choices were read as positions: 1, A or left is the first option.")
     if row := first_row((places == 0) & ~blank):
         way_out = "Correct it or leave the cell empty."
-        if keys[row] == "0":
+        if (places > 0).mean() < 0.75 and (better := _better_choices(source, options, role, {written.name})):
+            way_out = _pointing_to(source, better).strip()
+        elif concept_key(written[row]) == "0":
             way_out = (
-                f"Write the concept's name, or its position from 1 for the first option to {len(options)}."
+                "In every row, write the concept's name, or its position from 1 for the first option to "
+                f"{len(options)}."
             )
-        elif " " in written[row] or written[row].endswith("."):
+        elif is_word(written[row]):
             way_out += (
-                f" If these are a model's raw replies, pass {option('columns', {'reply': written.name})}."
+                f" If these are a model's raw replies, pass {source.advice({'reply': str(written.name)})}."
             )
         names = " nor ".join(quoted(shown[row]) for shown in options)
         raise source.sheet.error(row, f"the choice {quoted(written[row])} is neither {names}. {way_out}")
@@ -78,6 +129,41 @@ def choices(source: Columns, written: pd.Series, options: Sequence[pd.Series]) -
     for place, shown in enumerate(options, start=1):
         chosen = chosen.mask(places == place, shown)
     return chosen
+
+
+def _is_blank(written: pd.Series) -> pd.Series:
+    return each(written, lambda cell: is_missing(cell) or cell.lower() == "n/a", bool)
+
+
+def _places(written: pd.Series, options: Sequence[pd.Series]) -> pd.Series:
+    """The position, from 1, of the option that each cell names, or 0."""
+    keys = each(written, concept_key)
+    places = pd.Series(0, written.index)
+    for place, shown in enumerate(options, start=1):
+        places = places.mask(keys == each(shown, concept_key), place)
+    return places
+
+
+def _better_choices(
+    source: Columns, options: Sequence[pd.Series], role: str, taken: Set[Hashable] = frozenset()
+) -> dict[str, str]:
+    """The mapping for the column that most often names one of a row's options, if any does so in most rows."""
+    loser = source.find("loser")
+    taken = {*taken, *(column.name for column in options), None if loser is None else loser.name}
+    shares = {}
+    for name, column in source.sheet.table.items():
+        if name not in taken and (given := ~_is_blank(column)).mean() > 0.5:
+            shares[str(name)] = (_places(column, options) > 0)[given].mean()
+    best = max(shares, key=lambda name: (shares[name], bool(_CHOICE_WORD.search(name))), default="")
+    if shares.get(best, 0) <= 0.5 or source.used.get(role) == best:
+        return {}
+    return {role if shares[best] == 1 else "reply": best}
+
+
+def _pointing_to(source: Columns, mapping: dict[str, str]) -> str:
+    if not mapping:
+        return ""
+    return f" {listing(mapping.values())} names the options: if it holds the choices, pass {source.advice(mapping)}."
 
 
 def _position_words(count: int) -> dict[str, int]:

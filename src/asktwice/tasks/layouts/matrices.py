@@ -7,54 +7,54 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from asktwice.data.names import concept_key, fold, paper_concept
-from asktwice.data.responses import FEATURES, VECTORS, Judgements, Responses
+from asktwice.data.names import concept_key, paper_concept
+from asktwice.data.responses import FEATURES, PEOPLE, VECTORS, Judgements, Responses
 from asktwice.data.spreadsheet.columns import Columns
+from asktwice.data.spreadsheet.headers import are_values, missing_header
 from asktwice.data.spreadsheet.labels import concept_names, labels
-from asktwice.data.spreadsheet.matrix import MARKS, Matrix
-from asktwice.data.spreadsheet.sheet import header_key, listing, quoted
-from asktwice.data.spreadsheet.values import TOTALS, first_row, number, numbers, refuse_total
+from asktwice.data.spreadsheet.matrix import DIMENSION, Matrix
+from asktwice.data.spreadsheet.non_data import only_data
+from asktwice.data.spreadsheet.sheet import header_key, listing, quoted, words_of
+from asktwice.data.spreadsheet.values import MARKS, each, first_row, number, numbers
 from asktwice.errors import InputError, option
+from asktwice.tasks.layouts.judgement_rows import raters
 from asktwice.tasks.layouts.scales import read_rating_matrix
 from asktwice.tasks.parts.tabulating import by_group
 
 MATRIX_WORDS = "matrix|vectors?|embeddings?"  # As `Layout.file_words`.
-_DIMENSION = re.compile(
-    r"(dim|dimension|d|v|x|e|emb|embedding|vec|pc|comp|component)?[ _.]?\d+", re.IGNORECASE
-)
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+_PREDICATE = re.compile(r"(is|are|has|have|can|made|used|lives?) ")
+
+
+def checked_matrix(source: Columns, matrix: Matrix) -> Matrix:
+    """The data of a matrix that has a header, and a row for each concept."""
+    _check_header(source, matrix)
+    _refuse_repeats(source, matrix)
+    if not matrix.is_square:  # Before a row of high ratings can be taken for a tally.
+        _refuse_unlabelled_ratings(source, matrix.values)
+    if matrix.unused:
+        source.note(f"the column(s) {listing(matrix.unused)} are not part of the matrix, and were not used.")
+    source.used["concept"] = str(matrix.concepts.name) or "concept"
+    return only_data(source, matrix)
 
 
 def read_matrix(source: Columns, who: pd.DataFrame, matrix: Matrix) -> Responses:
     """Ratings if the header repeats the concepts, else features or vectors."""
     sheet, cells = source.sheet, matrix.cells
-    _check_header(source, matrix)
-    if matrix.unused:
-        source.note(f"the column(s) {listing(matrix.unused)} are not part of the matrix, and were not used.")
-    refuse_total(sheet, matrix.concepts)
     (concepts,) = concept_names(source, matrix.concepts)
-    rows = who[["respondent"]].assign(concept=concepts)
-    if row := first_row(rows.duplicated()):
-        earlier = first_row((rows == rows.loc[row]).all(axis=1))
-        raise sheet.error(
-            row, f"the concept {quoted(concepts[row])} is already in row {earlier}. Keep one row."
-        )
-    kinds = categories(source, concepts)
-
-    keys = set(map(concept_key, concepts))
-    shared = len(keys.intersection(map(concept_key, cells.columns)))
-    if shared >= max(len(keys), cells.shape[1]) / 2:
+    kinds, who = categories(source, concepts), who.assign(rater=raters(source, who))
+    if matrix.is_square:
         return replace(read_rating_matrix(source, who, concepts, cells), categories=kinds)
     if row := first_row((cells == "").all(axis=1)):
         raise sheet.error(row, f"{quoted(concepts[row])} has no values. Fill them in, or delete the row.")
     _refuse_unclear_commas(source, cells)
-    values = numbers(sheet, cells, "a number", MARKS)
+    values = matrix.values if np.isfinite(matrix.values).all() else numbers(sheet, cells, "a number", MARKS)
     _refuse_unlabelled_ratings(source, values)
     task = _task(source, cells, values, f"{source.stem} {sheet.name}")
     check, other = (_checked_features, VECTORS) if task == FEATURES else (_checked_vectors, FEATURES)
     values = check(source, cells, values)
     source.note(
-        f"it was read as {task}, {len(keys):,} concepts by {cells.shape[1]:,} columns. "
+        f"it was read as {task}, {concepts.nunique():,} concepts by {cells.shape[1]:,} columns. "
         f"If it holds {other}, put that word in the file's name, or in a DataFrame's attrs['name']."
     )
     table = pd.DataFrame(values, cells.index, pd.Index(cells.columns, dtype=str))
@@ -86,7 +86,7 @@ def _refuse_unnamed_verdict(source: Columns) -> None:
         if name not in source.used.values() and values == {0, 1}:
             raise InputError(
                 f"{source.sheet.place}: {quoted(str(name))} may say whether each concept has the "
-                f"feature. If so, pass {option('columns', {'value': name})}. If every row is a feature that it "
+                f"feature. If so, pass {source.advice({'value': str(name)})}. If every row is a feature that it "
                 f"has, pass {option('columns', {'value': ''})}"
             )
 
@@ -94,16 +94,57 @@ def _refuse_unnamed_verdict(source: Columns) -> None:
 def _check_header(source: Columns, matrix: Matrix) -> None:
     names = list(matrix.cells.columns)
     refusal = partial(source.sheet.error, source.sheet.header_row)
-    values = [number(name) for name in names]
-    if all(value is not None for value in values) and not (np.diff(np.array(values, float)) == 1).all():
-        raise refusal("this row holds numbers where the header should be. Add a row of column names.")
-    of_paper = [sum(paper_concept(name) is not None for name in side) for side in (names, matrix.concepts)]
-    if header_key(str(matrix.concepts.name)) in {"feature", "features"} or of_paper[0] >= of_paper[1] + 10:
-        raise refusal("the concepts seem to be across the top. Transpose it, so that each has a row.")
+    if are_values(names) and not matrix.is_square:
+        raise InputError(missing_header(source.sheet))
+    if _is_transposed(matrix):
+        raise refusal(
+            "the concepts seem to be across the top. Transpose it, so that each has a row, and call the first "
+            "column `concept`."
+        )
     if "" in names:
         raise refusal("a column of numbers has no name. Name it, or delete it.")
-    if fold(names[-1]) in TOTALS - {"mean", "average"}:  # Those two are also features.
-        raise refusal(f"the last column, {quoted(names[-1])}, is a total. Delete it.")
+
+
+def _is_transposed(matrix: Matrix) -> bool:
+    sides = matrix.cells.columns, matrix.concepts.unique()
+    heading = header_key(str(matrix.concepts.name))
+    of_paper = [sum(paper_concept(name) is not None for name in side) for side in sides]
+    across, down = (np.mean([bool(_PREDICATE.match(words_of(name))) for name in side]) for side in sides)
+    if heading in {"feature", "features"} or of_paper[0] >= of_paper[1] + 10:
+        return True
+    return heading not in {"concept", "concepts"} and matrix.concepts.is_unique and bool(down > across + 0.3)
+
+
+def _refuse_repeats(source: Columns, matrix: Matrix) -> None:
+    """A concept may come again only for another respondent or run. Say which column may name those."""
+    whose = [source.find(role) for role in ("participant", "respondent", "model", "repetition")]
+    keys = [each(matrix.concepts, concept_key), *(column for column in whose if column is not None)]
+    rows = pd.concat(keys, axis=1, ignore_index=True)
+    again = rows.duplicated() & (matrix.concepts != "")
+    if not (row := first_row(again)):
+        return
+    way_out = "Keep one row."
+    if again.mean() > 0.4:
+        stacking = (
+            str(name)
+            for name, column in source.sheet.table.items()
+            if column.value_counts().min() > max(rows[0].nunique() / 2, 1)
+            and not rows.assign(by=column).duplicated().any()
+        )
+        if name := next(stacking, ""):
+            person, model, run = (
+                source.advice({role: name}) for role in ("participant", "model", "repetition")
+            )
+            way_out = (
+                f"If {quoted(name)} tells people apart, pass {person}; for models {model}; for runs {run}."
+            )
+        elif matrix.unused:
+            named = option("columns", {"concept": "NAME", "feature": "NAME"})
+            way_out = f"If each row is a concept and a feature, name their columns with {named}. If not, keep one row."
+    earlier = first_row((rows == rows.loc[row]).all(axis=1))
+    raise source.sheet.error(
+        row, f"the concept {quoted(matrix.concepts[row])} is already in row {earlier}. {way_out}"
+    )
 
 
 def _refuse_unclear_commas(source: Columns, cells: pd.DataFrame) -> None:
@@ -119,10 +160,13 @@ def _refuse_unclear_commas(source: Columns, cells: pd.DataFrame) -> None:
 def _refuse_unlabelled_ratings(source: Columns, values: np.ndarray) -> None:
     if len(values) != values.shape[1] or len(values) < 4 or len(np.unique(values)) < 4:
         return
-    if ((values == values.T) | np.isnan(values) | np.isnan(values.T)).all():
+    mirrored = (values == values.T) | np.isnan(values) | np.isnan(values.T)
+    if mirrored.all() or any(
+        not np.triu(side, 1).any() and np.tril(side, -1).any() for side in (values, values.T)
+    ):
         raise source.sheet.error(
             source.sheet.header_row,
-            "the matrix is symmetric, as ratings are, but this header does not repeat the concepts. "
+            "the matrix is symmetric or a triangle, as ratings are, but this header does not repeat the concepts. "
             "Write each concept's name above its column.",
         )
 
@@ -134,7 +178,7 @@ def _task(source: Columns, cells: pd.DataFrame, values: np.ndarray, file_name: s
     known = values[~np.isnan(values)]
     if np.isin(known, (0, 1)).all():
         return FEATURES
-    if all(map(_DIMENSION.fullmatch, cells.columns)):
+    if all(map(DIMENSION.fullmatch, cells.columns)):
         return VECTORS
     if (known % 1 == 0).all():
         return FEATURES
@@ -187,15 +231,21 @@ def categories(source: Columns, concepts: pd.Series) -> dict[str, str]:
 def _by_group(
     source: Columns, who: pd.DataFrame, concepts: pd.Series, table: pd.DataFrame, task: str
 ) -> tuple[Judgements, ...]:
+    """Several raters' features are averaged. Their vectors lie in spaces of their own, so each stays a source."""
     judgements = []
     for group, agent, rows in by_group(who):
         part = table.loc[rows.index].set_axis(pd.Index(concepts[rows.index], dtype=str, name="concept"))
-        if rows["respondent"].nunique() > 1:
-            if task == VECTORS:
-                raise InputError(
-                    f"{source.sheet.place}: several people's vectors cannot be pooled. Give each a file."
-                )
-            source.note("its people were averaged, so a concept has a feature if anyone said so.")
-            part = part.groupby(level=0, sort=False).mean()
-        judgements.append(Judgements(group, agent, task, part))
+        several = "people" if agent == PEOPLE else "runs"
+        if rows["rater"].nunique() == 1:
+            judgements.append(Judgements(group, agent, task, part))
+        elif task == FEATURES:
+            source.note(f"its {several} were averaged, so a concept has a feature if any of them gave it.")
+            judgements.append(Judgements(group, agent, task, part.groupby(level=0, sort=False).mean()))
+        else:
+            source.note(
+                f"it has the vectors of {rows['rater'].nunique():,} {several}, which are reported apart."
+            )
+            for rater, own in part.groupby(rows["rater"].to_numpy(), sort=False):
+                name = f"{group} ({rater})" if agent == PEOPLE else f"{group} (run {rater})"
+                judgements.append(Judgements(name, agent, task, own))
     return tuple(judgements)

@@ -6,106 +6,185 @@ import pandas as pd
 
 from asktwice.data.checks import MARK
 from asktwice.data.conditions import RESERVED
-from asktwice.data.responses import ONE_WORD, OPEN, RT
-from asktwice.data.spreadsheet.columns import USUAL_NAMES, Columns
+from asktwice.data.responses import ONE_WORD, OPEN, PEOPLE, RT
+from asktwice.data.spreadsheet.columns import CONDITION, KEEP, Columns, name_key, names_in
 from asktwice.data.spreadsheet.labels import labels
-from asktwice.data.spreadsheet.sheet import header_key, listing, quoted
-from asktwice.data.spreadsheet.values import each, is_missing, number, typed
+from asktwice.data.spreadsheet.sheet import header_key, listing, quoted, rows_named
+from asktwice.data.spreadsheet.values import any_numbers, each, is_missing, is_word, typed
 from asktwice.errors import InputError, option
+from asktwice.tasks.layouts.own_trials import is_own, own_conditions
+from asktwice.tasks.layouts.private_columns import identifies
 
 _CELL = ["respondent", "setting", "item"]
 _MOST_LEVELS = 12
-_CALLED_A_CONDITION = re.compile(r"condition(?:[ _.:-]+(\D.*))?", re.IGNORECASE)
-_OURS = {*RESERVED, "prompt"}
+_CALLED_A_CONDITION = re.compile(r"condition(?:[ _.:-]*\d+|[ _.:-]+(\D.*))?", re.IGNORECASE)
+_OUTCOMES = ("answer", "reply", "response", "accuracy", "lenient", "trial", RT)
+
+
+def set_aside_prompt_labels(source: Columns) -> None:
+    """A column `prompt` of a few short labels that every item shares names the kind of prompt, and is no text."""
+    column, items = source.sheet.column("prompt"), source.find("item")
+    if column is None or items is None or source.is_mapped("prompt") or column.name == items.name:
+        return
+    levels = [cell for cell in column.unique() if cell]
+    short = 0 < len(levels) <= _MOST_LEVELS and all(
+        len(cell.split()) <= 3 and "?" not in cell for cell in levels
+    )
+    if short and items.groupby(column).nunique().min() > 1:
+        source.set_aside.add("prompt")
 
 
 def read_conditions(source: Columns, trials: pd.DataFrame) -> pd.DataFrame:
     """A column for each condition: those that the user names, or else those that show themselves to be one.
 
-    A column shows it by a name such as `condition` or `condition_prompt`, if its levels share items, or by telling
-    apart rows that would otherwise be the same trial.
+    A level is text, and "" where its cell is empty.
     """
-    if (named := source.mapping.get("condition")) is not None:
-        names = [named] if source.sheet.column(named) is not None else [n.strip() for n in named.split(",")]
-        columns = [
-            column for name in filter(None, names) if (column := source.sheet.column(name)) is not None
-        ]
-        if absent := [name for name in names if name and source.sheet.column(name) is None]:
-            source.note(f"it has no column {quoted(absent[0])} for a condition.")
-    else:
-        columns = _evident_conditions(source, trials)
+    named = names_in(source.mapping.get(CONDITION, ""))
+    columns = [column[trials.index] for name in named if (column := source.sheet.column(name)) is not None]
+    if absent := [name for name in named if source.sheet.column(name) is None]:
+        source.note(f"it has no column {listing(absent)} for a condition.")
+    if source.mapping.get(CONDITION) != "":
+        columns = _with_evident_conditions(source, trials, columns)
     conditions = pd.DataFrame(index=trials.index)
     for column in columns:
-        heading = str(column.name)
-        name = (called[1] if (called := _CALLED_A_CONDITION.fullmatch(heading)) else "") or heading
-        if name in _OURS:
+        heading = name = str(column.name)
+        if (called := _CALLED_A_CONDITION.fullmatch(heading)) and called[1]:
+            free = called[1].lower() not in RESERVED and source.sheet.column(called[1]) is None
+            name = called[1] if free or called[1] == "prompt" else heading
+        if name.lower() in RESERVED:
             raise InputError(
-                f"{source.sheet.place}: a condition cannot be called {quoted(name)}. Rename the column."
+                f"{source.sheet.place}: a condition cannot be called {quoted(name)}, which is a column of the trials. "
+                "Rename the column."
             )
-        stated = column[trials.index][~each(column[trials.index], is_missing, bool)]
-        conditions[name] = labels(source, stated, "condition").reindex(trials.index, fill_value="")
-        source.used[f"condition {name}"] = heading
+        stated = column[~each(column, is_missing, bool)]
+        conditions[name] = labels(source, stated, CONDITION).reindex(trials.index, fill_value="")
+        source.used[f"{CONDITION} {name}"] = heading
     return conditions
 
 
-def _evident_conditions(source: Columns, trials: pd.DataFrame) -> list[pd.Series]:
-    free = [column[trials.index] for column in _unused(source)]
-    as_setting = header_key(source.used.get("setting", "")) == "condition" and not source.is_mapped("setting")
-    if as_setting and not trials["setting"].isin((OPEN, ONE_WORD)).any():
-        return [source.need("setting")]
+def _with_evident_conditions(
+    source: Columns, trials: pd.DataFrame, named: list[pd.Series]
+) -> list[pd.Series]:
+    """A column is a condition by a name such as `condition_prompt`, if its levels share items, or by its design.
+
+    By design, a respondent has each item equally often under each level. Unless such a column tells apart rows of one
+    repetition, or has words for levels, it may just number the repetitions. Then, or if the user has `named` the
+    conditions, it gets only a note.
+    """
+    roles = {column.name for role in _OUTCOMES if (column := source.find(role)) is not None}
     crossed = [
         column
-        for column in free
-        if 1 < column.nunique() <= _MOST_LEVELS and column.groupby(trials["item"]).nunique().median() > 1
+        for column in _unused(source, trials.index)
+        if column.name not in {*roles, *(one.name for one in named)}
+        and 1 < column.nunique() <= _MOST_LEVELS
+        and column.groupby(trials["item"]).nunique().median() > 1
     ]
-    found = [column for column in crossed if _CALLED_A_CONDITION.fullmatch(str(column.name))]
+    found = list(named)
+    if not named:
+        if is_own(source):
+            found = [source.sheet.table[name][trials.index] for name in own_conditions(source)]
+        if _is_the_setting(source, trials):
+            found.append(source.sheet.table[source.used["setting"]][trials.index])
+        known = {column.name for column in found}
+        found += [
+            one for one in crossed if _CALLED_A_CONDITION.fullmatch(str(one.name)) and one.name not in known
+        ]
+    cells = trials.groupby(_CELL, sort=False).ngroup()
     repetition = source.find("repetition")
-    keys = [trials[name] for name in _CELL] + ([] if repetition is None else [repetition[trials.index]])
 
-    def distinct(columns: list[pd.Series]) -> int:
-        return trials.groupby([*keys, *columns]).ngroups
+    def tells_apart(column: pd.Series, *keys: pd.Series) -> bool:
+        before = [cells, *keys, *found]
+        return trials.groupby([*before, column]).ngroups > trials.groupby(before).ngroups
 
     for column in crossed:
-        if distinct([*found, column]) < 1.25 * distinct(found):  # A stray copy of a row makes no condition.
+        if not (tells_apart(column) and _is_balanced(column, cells, trials["respondent"])):
             continue
         name = str(column.name)
         if repetition is None:
+            stems = {re.sub(r"[\W\d_]+", "", level) for level in column.unique() if level}
+            evident = len(stems) > 1
+        else:
+            evident = tells_apart(column, repetition[trials.index])
+        if evident and not named:
+            found.append(column)
             source.note(
-                f"{quoted(name)} differs between an item's rows, which were taken as its repetitions. If it is a "
-                f"condition, pass {option('columns', {'condition': name})}"
+                f"every item comes under each level of {quoted(name)}, so that was taken as a condition. To say which "
+                f"columns are, pass {option('columns', {CONDITION: 'NAME,NAME'})}, with no name for none."
             )
         else:
-            found.append(column)
-            source.note(f"{quoted(name)} tells apart rows of the same trial, so it was taken as a condition.")
+            source.note(
+                f"{quoted(name)} differs between an item's rows, which were taken as its repetitions. If it is a "
+                f"condition, pass {source.advice({CONDITION: [*(str(one.name) for one in found), name]})}."
+            )
     return found
 
 
-def carried_columns(source: Columns, rows: pd.Index) -> pd.DataFrame:
-    """Response times, and every column that has no role. Further ids of participants stay behind."""
-    carried = pd.DataFrame(index=rows)
-    if (times := source.find(RT)) is not None and None not in set(each(times[rows], number)):
-        carried[RT] = each(source.need(RT)[rows], number, float)
-    private = {header_key(name) for name in USUAL_NAMES["respondent"]}
-    names = []
-    for column in _unused(source):
+def _is_the_setting(source: Columns, trials: pd.DataFrame) -> bool:
+    """Whether a column `condition` serves as the setting, with levels other than the paper's."""
+    unasked = header_key(source.used.get("setting", "")) == CONDITION and not source.is_mapped("setting")
+    return unasked and not trials["setting"].isin((OPEN, ONE_WORD)).any()
+
+
+def _is_balanced(column: pd.Series, cells: pd.Series, respondents: pd.Series) -> bool:
+    """Whether nearly every item comes equally often under each level that its respondent has."""
+    counts = column.groupby([cells, column]).size().groupby(level=0).agg(["min", "max", "size"])
+    levels = column.groupby(respondents).transform("nunique").groupby(cells).first()
+    even = (counts["size"] == levels) & (counts["min"] == counts["max"])
+    return bool(even[levels > 1].mean() >= 0.8)
+
+
+def carried_columns(source: Columns, trials: pd.DataFrame) -> pd.DataFrame:
+    """Response times, and every column that has no role. Whatever could identify a participant stays behind."""
+    carried = {RT: times} if (times := _response_times(source, trials.index)) is not None else {}
+    people = trials[trials["agent"] == PEOPLE]
+    written = source.used.get("participant", source.used.get("respondent"))
+    ids = people["respondent"] if written is None else source.sheet.table[written][people.index]
+    names, private = [], []
+    for column in _unused(source, trials.index):
         name = str(column.name)
-        if header_key(name) in private:
-            source.note(f"{quoted(name)} may identify participants, and was left out.")
-        elif header_key(name) != "stability":
-            carried[f"{name} (yours)" if name in _OURS else name] = typed(column[rows])
-            names.append(name)
+        if is_own(source) and name in RESERVED:
+            carried |= {name: column.astype(str)} if name == "item_id" else {}
+        elif len(people) and identifies(column, ids, people["item"]) and not source.lister(KEEP)(name):
+            private.append(name)
+        elif header_key(name) != "stability" and (column != "").any():
+            names.append(f"{name} (yours)" if name in {*RESERVED, "prompt", *trials} else name)
+            carried[names[-1]] = typed(column)
+    if private:
+        source.note(
+            f"{listing(private)} may identify participants, and was left out. To carry it through, pass "
+            f"{source.advice({KEEP: private})}."
+        )
     if names:
         source.note(
-            f"{listing(names)} are carried through to trials.csv. To test any as factors, pass {option('factors')}."
+            f"{listing(names)} went into the trials unchanged. To test any, pass {option('factors')} or "
+            f"{option('columns', {CONDITION: 'NAME'})}."
         )
-    return carried
+    return pd.DataFrame(carried, trials.index)
 
 
-def _unused(source: Columns) -> list[pd.Series]:
-    taken = {"", *map(header_key, source.used.values())}
+def _response_times(source: Columns, rows: pd.Index) -> pd.Series | None:
+    """The times as numbers. A column that is mostly text is carried like any other."""
+    if (column := source.find(RT)) is None:
+        return None
+    words = each(column[rows], is_word, bool)
+    if words.mean() > 0.5:
+        return None
+    if words.any():
+        source.note(
+            f"{words.sum():,} response time(s) are not numbers, and are missing.", rows_named(rows[words])
+        )
+    return pd.Series(any_numbers(source.need(RT)[rows].to_frame())[:, 0], rows)
+
+
+def _unused(source: Columns, rows: pd.Index) -> list[pd.Series]:
+    """The columns that no role has taken. One whose name came before is numbered."""
+    taken = {"", "unnamed0", *map(name_key, source.used.values())}
     for role in ("answer", "reply", "accuracy", "repetition", MARK):
         if (column := source.find(role)) is not None:
-            taken.add(header_key(str(column.name)))
-    table = source.sheet.table
-    once = table.loc[:, ~table.columns.duplicated()]
-    return [once[name] for name in once if header_key(str(name)) not in taken]
+            taken.add(name_key(str(column.name)))
+    again = source.sheet.table.columns.duplicated()
+    return [
+        column[rows].rename(f"{name} {n + 1}" if again[n] else str(name))
+        for n, (name, column) in enumerate(source.sheet.table.items())
+        if name_key(str(name)) not in taken
+    ]

@@ -1,18 +1,22 @@
 """Accuracy for a user's trials: their own coding where they give one, else ours from replies and a key."""
 
+import math
+from functools import lru_cache
+
 import pandas as pd
 
-from asktwice.data.names import fold
-from asktwice.data.options import OPTIONS, options_in
-from asktwice.data.responses import MISSING, PEOPLE, gives_an_option
+from asktwice.data.names import fold, tidy_label
+from asktwice.data.options import BETWEEN, OPTIONS, in_english, options_cell, options_in
+from asktwice.data.responses import MISSING, PEOPLE, UNSPECIFIED, gives_an_option
 from asktwice.data.spreadsheet.columns import Columns
-from asktwice.data.spreadsheet.sheet import header_key, listing, quoted, rows_named
-from asktwice.data.spreadsheet.values import TRUTH, each, first_row, is_missing, number, numbers
+from asktwice.data.spreadsheet.sheet import header_key, listing, quoted, rows_named, words_of
+from asktwice.data.spreadsheet.values import TRUTH, any_numbers, each, first_row, is_missing, number, numbers
 from asktwice.errors import InputError, option
 from asktwice.tasks.english.answers import OTHER
 from asktwice.tasks.english.replies import EMPTY, UNDECIDED
-from asktwice.tasks.parts.answer_keys import answer_keys
-from asktwice.tasks.parts.reading import read_answer, with_readings
+from asktwice.tasks.layouts.own_trials import is_own
+from asktwice.tasks.parts.answer_keys import answer_keys, is_a_key, truth_of
+from asktwice.tasks.parts.reading import Said, read_answer, with_readings
 
 _RIGHT_OR_WRONG = TRUTH | {"correct": 1.0, "right": 1.0, "incorrect": 0.0, "wrong": 0.0}
 _SCORES = ["response", "accuracy", "lenient"]
@@ -23,11 +27,25 @@ def scores(source: Columns, trials: pd.DataFrame) -> pd.DataFrame:
     key, reply, ready = _key_reply_accuracy(source, trials["item"])
     table = pd.DataFrame("", trials.index, ["answer", OPTIONS, "reply", "response"], object)
     if key is not None:
-        table[["answer", OPTIONS]] = answer_keys(source.sheet, key, source.take(OPTIONS))
+        key = key.mask(each(key, is_missing, bool), None)
+        key = key.fillna(key.groupby(trials["item"]).transform("first")).fillna("")
+        key = key if ready is None else key[key != ""]  # A ready accuracy needs no key.
+        stated = source.take(OPTIONS)
+        keys = answer_keys(source.sheet, key, None if stated is None else stated[key.index])
+        table.loc[key.index, ["answer", OPTIONS]] = keys
+        if stated is None and keys[OPTIONS].any():
+            source.note(
+                f"the options are the answers in its key: {listing(options_in(keys[OPTIONS].iloc[0]))}."
+            )
+    elif (stated := source.find(OPTIONS)) is not None and stated.str.contains(BETWEEN, regex=False).any():
+        table[OPTIONS] = each(source.need(OPTIONS), lambda cell: options_cell(options_in(cell)))
     if reply is not None:
         table["reply"] = reply.mask(each(reply, is_missing, bool), "")
-    if key is not None and reply is not None:
-        table[_SCORES] = _from_replies(trials.join(table))
+    if ready is not None and is_own(source):
+        table["response"] = source.sheet.table["response"]
+    elif reply is not None and (keyed := table["answer"] != "").any():
+        table = table.drop(columns="response").join(_from_replies(trials.join(table)[keyed]))
+        table["response"] = table["response"].fillna("")
     if ready is not None:
         _use_ready_accuracy(source, table, zero_or_one(source, ready), trials["agent"] == PEOPLE)
     elif (other := table["response"] == OTHER).any():
@@ -53,6 +71,37 @@ def scores(source: Columns, trials: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
+def marked_check_scores(source: Columns) -> pd.DataFrame | None:
+    """The `respondent`, `agent` and `accuracy` of each row that was marked as a check. Call `scores` first.
+
+    A check may ask for any word, and one that cannot be scored excludes nobody.
+    """
+    if source.checks is None:
+        return None
+    sheet, who = source.checks
+    ready, key, reply, response = (
+        sheet.column(source.used[role]) if role in source.used else None
+        for role in ("accuracy", "answer", "reply", "response")
+    )
+    reply = reply if response is None else response
+    accuracy = [math.nan] * len(who)
+    if ready is not None:
+        accuracy = list(any_numbers(ready.to_frame(), _RIGHT_OR_WRONG)[:, 0])
+    elif key is not None and reply is not None:
+        accuracy = list(map(_check_score, key, reply))
+    return who[["respondent", "agent"]].assign(accuracy=accuracy)
+
+
+@lru_cache(maxsize=2**12)
+def _check_score(key: str, reply: str) -> float:
+    if is_missing(key) or is_missing(reply):
+        return math.nan
+    if answer := truth_of(key) or in_english(key):
+        said = Said(truth_of(reply) or reply, person=True)
+        return read_answer({"answer": answer, "setting": UNSPECIFIED}, said).accuracy
+    return float(f" {words_of(fold(tidy_label(key)))} " in f" {words_of(fold(tidy_label(reply)))} ")
+
+
 def zero_or_one(source: Columns, column: pd.Series) -> pd.Series:
     """A coding of right and wrong as 1.0, 0.0 and NaN."""
     wanted = "0 or 1 (or TRUE or FALSE, or yes or no)"
@@ -74,9 +123,16 @@ def _key_reply_accuracy(
     def is_called(role: str, name: str) -> bool:
         return not source.is_mapped(role) and header_key(source.used.get(role, "")) == name
 
-    def could_be_key(column: pd.Series) -> bool:
-        words = each(column, lambda cell: number(cell.rstrip(".!"), TRUTH))
-        return bool(words.isin([0, 1]).all() and words.groupby(items).nunique().max() == 1)
+    def could_be_key(column: pd.Series, accuracy: pd.Series | None = None) -> bool:
+        """Whether it gives each item one answer. Words other than yes and no need a sign that they are no replies."""
+        truths = each(column, truth_of)
+        if truths.notna().all():
+            return truths.groupby(items).nunique().max() == 1
+        if each(column, fold).groupby(items).nunique().max() > 1 or not is_a_key(
+            source.sheet, column, source.find(OPTIONS)
+        ):
+            return False
+        return accuracy is None or bool((accuracy[accuracy != ""].groupby(items).nunique() > 1).any())
 
     answer = source.sheet.column("answer")
     if (
@@ -87,15 +143,21 @@ def _key_reply_accuracy(
     ):
         if answer.name != key.name:
             reply, source.used["reply"] = answer, str(answer.name)
-        elif ready is not None and not could_be_key(key):
+        elif ready is not None and not could_be_key(key, ready):
             key, reply, source.used["reply"] = None, key, source.used.pop("answer")
-            source.note("`answer` is not one yes or no for each item, so it was taken as the reply.")
+            source.note(
+                "nothing shows that `answer` is the key, so it was taken as the reply. If it is the key, pass "
+                f"{source.advice({'answer': str(answer.name)})}."
+            )
     if key is None and reply is not None and ready is not None and is_called("accuracy", "correct"):
         in_words = set(each(ready, fold)) <= {"yes", "no", "y", "n"}
-        if in_words and could_be_key(ready):
+        codes = {number(cell, _RIGHT_OR_WRONG) for cell in ready.unique() if not is_missing(cell)}
+        if codes - {0, 1} and not codes <= {0, 0.5, 1} and could_be_key(ready):  # Such as A and B, or 1 to 3.
+            key, ready, source.used["answer"] = ready, None, source.used.pop("accuracy")
+        elif in_words and could_be_key(ready):
             raise InputError(
                 f"{source.sheet.place}: {quoted(str(ready.name))} could be the answer key or the accuracy. "
-                f"Pass {option('columns', {'answer': ready.name})} or {option('columns', {'accuracy': ready.name})}."
+                f"Pass {source.advice({'answer': str(ready.name)})} or {source.advice({'accuracy': str(ready.name)})}."
             )
     if ready is None and (key is None or reply is None):
         raise InputError(
@@ -111,13 +173,19 @@ def _from_replies(trials: pd.DataFrame) -> pd.DataFrame:
     coded = (truth.isin([0, 1]) | (trials["reply"] == "")).groupby(trials["respondent"]).transform("all")
     coded &= trials[OPTIONS] == ""
     asked = trials[["agent", "reply", "answer", OPTIONS, "setting", "prompt"]].copy()
+    asked["reply"] = asked["reply"].mask(trials[OPTIONS] != "", each(trials["reply"], _whole))
     asked.loc[coded, "reply"] = each(truth[coded], lambda value: {1: "yes", 0: "no"}.get(value, ""))
     return with_readings(asked, read_answer, ["answer", OPTIONS, "setting", "prompt"])[_SCORES]
 
 
+def _whole(reply: str) -> str:
+    """A spreadsheet may have made 2.0 of the option 2."""
+    return reply if number(reply) is None else tidy_label(reply)
+
+
 def _use_ready_accuracy(source: Columns, table: pd.DataFrame, accuracy: pd.Series, people: pd.Series) -> None:
     if "accuracy" in table:
-        differs = accuracy.notna() & (accuracy != table["accuracy"])
+        differs = accuracy.notna() & (accuracy != table["accuracy"]) & (table["answer"] != "")
         if differs.any():
             source.note(
                 f"its own accuracy was used, though scoring the replies gives another in {differs.sum():,} "

@@ -4,17 +4,18 @@ import re
 
 import pandas as pd
 
-from asktwice.data.checks import MARK, are_checks, without_checks
+from asktwice.data.checks import are_checks, without_checks
 from asktwice.data.conditions import under_conditions
 from asktwice.data.names import bare_prompt, fingerprint
 from asktwice.data.responses import ONE_WORD, OPEN, RT, UNSPECIFIED
-from asktwice.data.spreadsheet.columns import Columns
+from asktwice.data.spreadsheet.columns import CONDITION, Columns
 from asktwice.data.spreadsheet.labels import labels
 from asktwice.data.spreadsheet.sheet import header_key, quoted, rows_named
-from asktwice.data.spreadsheet.values import TRUTH, each, first_row, is_missing, number, numbers, required
-from asktwice.errors import option
-from asktwice.tasks.layouts.trial_design import carried_columns, read_conditions
-from asktwice.tasks.layouts.trial_scores import scores
+from asktwice.data.spreadsheet.values import each, first_row, is_missing, numbers, required
+from asktwice.errors import InputError, option
+from asktwice.tasks.layouts.own_trials import is_own
+from asktwice.tasks.layouts.trial_design import carried_columns, read_conditions, set_aside_prompt_labels
+from asktwice.tasks.layouts.trial_scores import marked_check_scores, scores
 from asktwice.tasks.parts.materials import Materials
 
 _SETTINGS = {
@@ -27,6 +28,7 @@ _CELL = ["respondent", "group", "setting", "item"]
 
 def read_trials(source: Columns, who: pd.DataFrame) -> tuple[pd.DataFrame, Materials, pd.DataFrame]:
     """The scored replies, their materials, and the people who were left out for failing an attention check."""
+    set_aside_prompt_labels(source)
     shown = shown_prompts(source)
     trials = who.assign(prompt=each(shown, bare_prompt))
     trials["wording"] = each(trials["prompt"], lambda text: text and fingerprint(text, ""))
@@ -36,18 +38,20 @@ def read_trials(source: Columns, who: pd.DataFrame) -> tuple[pd.DataFrame, Mater
     trials, exclusions = _without_checks(source, trials)
     conditions = read_conditions(source, trials)
     # A condition that also serves as the setting is kept apart by that already.
-    apart = [name for name in conditions if source.used[f"condition {name}"] != source.used.get("setting")]
-    trials = under_conditions(trials.join(conditions), apart)
+    apart = [name for name in conditions.columns if (conditions[name] != trials["setting"]).any()]
+    trials["group"] = under_conditions(conditions.assign(group=trials["group"]), apart)["group"]
+    _refuse_two_items_in_one(source, trials, conditions)
     trials["repetition"] = number_repetitions(source, trials)
     items = _item_table(source, trials)
     trials["fingerprint"] = trials["item"].map(items["fingerprint"])
-    carried = carried_columns(source, trials.index)
-    by_item = carried.drop(columns=RT, errors="ignore").groupby(trials["item"])
+    trials = trials.assign(**{str(name): levels for name, levels in conditions.items()})
+    carried = carried_columns(source, trials)
+    by_item = carried.drop(columns=[RT, "item_id"], errors="ignore").groupby(trials["item"])
     items = items.join(by_item.first().loc[:, by_item.nunique().max() == 1])
     items = items[items["fingerprint"] != ""].drop_duplicates("fingerprint")
     return (
         trials.join(carried),
-        Materials(items, conditions=list(conditions), carried=list(carried)),
+        Materials(items, conditions=list(conditions.columns), carried=list(carried.columns)),
         exclusions,
     )
 
@@ -89,10 +93,13 @@ def _settings(source: Columns, trials: pd.DataFrame, shown: pd.Series) -> pd.Ser
     column = source.find("setting")
     if column is not None and not source.is_mapped("setting") and header_key(str(column.name)) != "setting":
         # A "condition" is often a property of the item, and a "version" that of a model.
-        others = (source.sheet.column(name) for name in ("condition", "version"))
+        named = source.lister(CONDITION)
+        others = (source.sheet.column(name) for name in (CONDITION, "version") if not named(name))
         fitting = (one for one in others if one is not None and each(one, known_setting).notna().any())
-        crossed = column.groupby(trials["item"]).nunique().max() > 1
-        column = next(fitting, column if crossed and header_key(str(column.name)) == "condition" else None)
+        crossed = (
+            column.groupby(trials["item"]).nunique().max() > 1 and not each(column, is_missing, bool).any()
+        )
+        column = next(fitting, column if crossed and header_key(str(column.name)) == CONDITION else None)
     else:
         column = source.take("setting")
     if column is not None:
@@ -108,26 +115,24 @@ def _settings(source: Columns, trials: pd.DataFrame, shown: pd.Series) -> pd.Ser
 
 
 def _without_checks(source: Columns, trials: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    checks = are_checks(trials)
-    if (column := source.take(MARK)) is not None:
-        marked = each(column, lambda cell: number(cell, TRUTH) == 1, bool)
-        everywhere = marked.groupby(trials["item"]).transform("all")
-        if marked.equals(everywhere) and not marked.all():
-            checks |= marked
-        else:  # Such as whether each person passed.
-            source.note(f"{quoted(str(column.name))} does not mark whole items as checks, and was not used.")
-    kept, exclusions = without_checks(trials, checks)
-    if kept.empty:
-        raise source.sheet.error(
-            trials.index[checks][0], "no trial is left after the attention checks. Check their key."
-        )
-    if checks.any():
+    """The paper's checks are known by their text. Those that the table marks have left the sheet already."""
+    papers = are_checks(trials)
+    if papers.any():
         source.note(
-            f"{checks.sum():,} attention-check row(s) were left out, and so were all trials of the "
-            f"{len(exclusions):,} people who failed one.",
-            rows_named(trials.index[checks]),
+            f"{papers.sum():,} attention-check row(s) were left out.", rows_named(trials.index[papers])
         )
-    return kept.copy(), exclusions
+    scored = pd.concat([trials[["respondent", "agent", "accuracy"]], marked_check_scores(source)])
+    kept, exclusions = without_checks(scored, papers.reindex(scored.index, fill_value=True))
+    if kept.empty:
+        raise InputError(
+            f"{source.sheet.place}: no trial is left after the attention checks, and the people who failed one. "
+            "Correct the key of the checks."
+        )
+    if len(exclusions):
+        source.note(
+            f"all trials of the {len(exclusions):,} people who failed an attention check were left out."
+        )
+    return trials.loc[kept.index], exclusions
 
 
 def number_repetitions(source: Columns, trials: pd.DataFrame) -> pd.Series:
@@ -153,7 +158,7 @@ def number_repetitions(source: Columns, trials: pd.DataFrame) -> pd.Series:
             row,
             f"the same trial is in row {first_row((trial == trial.loc[row]).all(axis=1))} (item "
             f"{quoted(trials['item'][row])}, repetition {given[row]:.0f}, same respondent and setting). Delete "
-            f"one or, if a column tells them apart, name it with {option('columns', {'condition': 'NAME'})}, "
+            f"one or, if a column tells them apart, name it with {source.advice({CONDITION: 'NAME'})}, "
             f"{option('columns', {'setting': 'NAME'})} or "
             f"{option('columns', {'respondent': 'NAME'})}.",
         )
@@ -176,23 +181,44 @@ def _refuse_odd_repeat(source: Columns, trials: pd.DataFrame, repetitions: pd.Se
         )
 
 
+def _refuse_two_items_in_one(source: Columns, trials: pd.DataFrame, conditions: pd.DataFrame) -> None:
+    """An id has one text and one answer. Designs often number their items afresh in each block or condition."""
+    told = trials[~each(trials["prompt"], is_missing, bool)]
+    for rows, name, what in ((told, "wording", "text"), (trials, "answer", "answer")):
+        if not (row := first_row(rows[name] != rows.groupby("item", sort=False)[name].transform("first"))):
+            continue
+        item, way_out = trials["item"][row], "Correct it, or give different items different ids."
+        if name == "wording":
+            whole = "question" not in source.used or "prompt" not in source.used
+            text = source.used.get("prompt", source.used.get("question", "")) if whole else ""
+            way_out = f"If these are different items, pass {source.advice({'item': text})} to tell them by their text."
+            by_level = told.groupby([told["item"], *(levels[told.index] for _, levels in conditions.items())])
+            if by_level["wording"].nunique().max() == 1 and _same_question(told):
+                way_out += f" If one item is worded for each condition, pass {source.advice({'prompt': ''})} instead."
+            way_out += " If it is a slip, correct it."
+        other = first_row(rows["item"] == item)
+        raise source.sheet.error(row, f"the item {quoted(item)} has another {what} in row {other}. {way_out}")
+
+
+def _same_question(trials: pd.DataFrame) -> bool:
+    """Whether the texts of each item differ only by what is added to the shortest, and share their answer."""
+    versions = trials.drop_duplicates(["item", "prompt", "answer"]).groupby("item")
+    return all(
+        one["answer"].nunique() == 1 and all(min(one["prompt"], key=len) in text for text in one["prompt"])
+        for _, one in versions
+    )
+
+
 def _item_table(source: Columns, trials: pd.DataFrame) -> pd.DataFrame:
     """Each item's `fingerprint`, `answer` and `prompt`, by id."""
     told = trials[~each(trials["prompt"], is_missing, bool)]
-    for rows, name, what in ((told, "wording", "text"), (trials, "answer", "answer")):
-        if row := first_row(rows[name] != rows.groupby("item", sort=False)[name].transform("first")):
-            item = trials["item"][row]
-            way_out = "Correct it, or give different items different ids."
-            if name == "wording":
-                way_out += f" To ignore the texts, pass {option('columns', {'prompt': ''})}"
-            other = first_row(rows["item"] == item)
-            raise source.sheet.error(
-                row, f"the item {quoted(item)} has another {what} in row {other}. {way_out}"
-            )
     items = trials.groupby("item", sort=False)[["answer"]].first()
     items["prompt"] = told.groupby("item")["prompt"].first().reindex(items.index, fill_value="")
     texts_and_keys = zip(items["prompt"], items["answer"], strict=True)
     items.insert(0, "fingerprint", [text and key and fingerprint(text, key) for text, key in texts_and_keys])
+    if is_own(source):  # It may have no texts, and then only its own hashes say which items these are.
+        stored = source.sheet.table["fingerprint"][trials.index].groupby(trials["item"]).first()
+        items["fingerprint"] = items["fingerprint"].mask(items["prompt"] == "", stored)
     unmatched = "cannot be matched with the paper's people or with other files"
     if count := (items["fingerprint"] == "").sum():
         has_key = (items["answer"] != "").all()

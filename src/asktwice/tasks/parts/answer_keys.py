@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from asktwice.data.names import fold, tidy_label
+from asktwice.data.names import fold, one_edit, tidy_label
 from asktwice.data.options import (
     BETWEEN,
     OPTIONS,
@@ -15,7 +15,8 @@ from asktwice.data.options import (
 )
 from asktwice.data.responses import MISSING, NO_ANSWER
 from asktwice.data.spreadsheet.sheet import Sheet, listing, quoted
-from asktwice.data.spreadsheet.values import TRUTH, each, first_row, number
+from asktwice.data.spreadsheet.values import TRUTH, each, first_row, is_missing, number
+from asktwice.errors import InputError
 
 _SAY_WHICH = f"Correct it, or list each item's answers in a column `{OPTIONS}`, as in A|B|C."
 
@@ -26,11 +27,11 @@ def answer_keys(sheet: Sheet, key: pd.Series, stated: pd.Series | None) -> pd.Da
     A row's options are those in `stated`, or else the distinct answers of the rows that state none. A key of TRUE
     and FALSE, or of 1 and 0, is one of yes and no.
     """
-    if row := first_row(key == ""):
+    if row := first_row(each(key, is_missing, bool)):
         raise sheet.error(row, f"the answer (column {key.name!r}) is empty. Fill it in.")
     if stated is None or (_is_yes_or_no(key) and not each(stated, lambda cell: BETWEEN in cell, bool).any()):
         stated = pd.Series("", key.index, object)  # Such as "yes/no", which adds nothing to that key.
-    unstated = stated == ""
+    unstated = each(stated, is_missing, bool)
     if unstated.any():
         stated = stated.mask(unstated, BETWEEN.join(_distinct_answers(sheet, key[unstated])))
     cases = pd.DataFrame({"key": key, "cell": stated})
@@ -42,12 +43,22 @@ def answer_keys(sheet: Sheet, key: pd.Series, stated: pd.Series | None) -> pd.Da
     return pd.DataFrame(rows, key.index, ["answer", OPTIONS], object)
 
 
-def _truth(cell: str) -> str | None:
+def is_a_key(sheet: Sheet, column: pd.Series, stated: pd.Series | None) -> bool:
+    """Whether `answer_keys` can read a column."""
+    try:
+        answer_keys(sheet, column, stated)
+    except InputError:
+        return False
+    return True
+
+
+def truth_of(cell: str) -> str | None:
+    """The "yes" or "no" for which a cell stands, as TRUE and 0 do."""
     return {1.0: "yes", 0.0: "no", None: None}.get(number(cell.rstrip(".!"), TRUTH))
 
 
 def _is_yes_or_no(key: pd.Series) -> bool:
-    return all(map(_truth, key.unique()))
+    return all(map(truth_of, key.unique()))
 
 
 def _spelling(cell: str) -> str:
@@ -69,11 +80,39 @@ def _distinct_answers(sheet: Sheet, key: pd.Series) -> tuple[str, ...]:
     )
     if known.any() or len(answers) == 1:
         row = first_row(~known) or int(first.index[-1])
-        wanted = "It must be yes or no, like the others" if known.any() else "No item has another answer"
+        wanted = (
+            "It must be a yes or a no in the language of the others"
+            if known.any()
+            else "No item has another answer"
+        )
         raise sheet.error(
             row, f"the answer (column {key.name!r}) is {quoted(key[row])}. {wanted}. {_SAY_WHICH}"
         )
-    return tuple(sorted(answers, key=fold))
+    if slip := _slip(spellings):
+        row = first_row(spellings == slip) or 0
+        others = listing(one for one in answers if fold(one) != slip)
+        raise sheet.error(
+            row,
+            f"the answer (column {key.name!r}) is {quoted(key[row])}, and the others are {others}. {_SAY_WHICH}",
+        )
+    return tuple(sorted(answers, key=lambda one: (number(one) or 0, fold(one))))
+
+
+def _slip(spellings: pd.Series) -> str:
+    """A rare answer that is one letter from a common one, or a letter or digit that does not follow the others."""
+    counts = spellings.value_counts()
+    common = list(counts.index[3 * counts > counts.max()])
+    signs = sorted(ord(one) for one in counts.index if len(one) == 1)
+    for rare in counts.index.difference(common):
+        if len(rare) == 1:
+            if (
+                len(signs) == len(counts) > 2
+                and min(abs(ord(rare) - one) for one in signs if one != ord(rare)) > 1
+            ):
+                return rare
+        elif any(one_edit(rare, one) for one in common) and not any(map(str.isdigit, rare)):
+            return rare
+    return ""
 
 
 def _among(sheet: Sheet, row: int, answer: str, options: tuple[str, ...]) -> tuple[str, str]:
@@ -86,9 +125,9 @@ def _among(sheet: Sheet, row: int, answer: str, options: tuple[str, ...]) -> tup
             row,
             f"the option {quoted(taken[0])} is asktwice's word for a reply without an answer. Use another word.",
         )
-    truth = _truth(answer)
+    truth = truth_of(answer)
     # A spreadsheet may have made TRUE of "true", and a key may be in English where the options are not.
-    same = [one for one in options if truth and _truth(one) == truth] if all(map(_truth, options)) else []
+    same = [one for one in options if truth and truth_of(one) == truth] if all(map(truth_of, options)) else []
     found = (
         spellings.get(_spelling(answer)) or meaning_the_same(truth or answer, options) or "".join(same[:1])
     )

@@ -1,15 +1,20 @@
 """What a task asks about: comprehension items, concepts and features, the papers' or a user's own."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
+from asktwice.data.checks import MARK, are_checks
 from asktwice.data.names import bare_prompt, concept_key, fingerprint, fold
 from asktwice.data.options import OPTIONS
+from asktwice.data.spreadsheet.check_rows import marked_checks
+from asktwice.data.spreadsheet.columns import Columns
+from asktwice.data.spreadsheet.headers import refuse_second_header
 from asktwice.data.spreadsheet.reading import Table, only_sheet
-from asktwice.data.spreadsheet.sheet import Sheet, header_key, quoted
+from asktwice.data.spreadsheet.sheet import Sheet, header_key, listing, quoted
 from asktwice.data.spreadsheet.values import each, first_row, required, typed
 from asktwice.errors import InputError, SourceUnavailable, option
 from asktwice.papers.dentella.readers import paper_items
@@ -22,6 +27,8 @@ _ANSWER = ("answer", "correct_answer", "key", "target", "expected")
 _REPLY = ("reply", "response", "answer")
 _CONCEPT = ("concept", "concepts", "word", "name", "item")
 _CATEGORY = ("category", "categories", "domain")
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +72,7 @@ def read_items(path: Table) -> pd.DataFrame:
     as numbers or booleans where every cell is one. Prompts lose any one-word instruction, since the setting adds it.
     """
     sheet = only_sheet(path, _ITEM + _PROMPT + _ANSWER)
+    refuse_second_header(sheet)
     item, prompt, answer = (
         _needed(sheet, names, "item, prompt and answer") for names in (_ITEM, _PROMPT, _ANSWER)
     )
@@ -89,6 +97,12 @@ def read_items(path: Table) -> pd.DataFrame:
     for name in sheet.table.columns:
         if header_key(name) not in taken and (column := sheet.column(name)) is not None:
             items[name] = typed(column)
+    checks, headings = marked_checks(Columns(sheet, {}))
+    if (checks & ~are_checks(items)).any():
+        log.warning(
+            f"{sheet.place}: {checks.sum()} item(s) are attention checks, as marked under {listing(headings)}."
+        )
+        items[MARK] = checks
     return items.reset_index(drop=True)
 
 
@@ -138,7 +152,9 @@ def _first(sheet: Sheet, names: tuple[str, ...]) -> pd.Series | None:
 def _needed(sheet: Sheet, names: tuple[str, ...], header: str) -> pd.Series:
     column = _first(sheet, names)
     if column is None:
-        raise InputError(f"{sheet.describe()}, and none is called {names[0]!r}. The header needs {header}.")
+        raise InputError(
+            f"{sheet.describe()}, and none is called {names[0]!r}. Its first row must be a header with {header}."
+        )
     if column.empty:
         raise InputError(f"{sheet.place}: there is nothing below the header. Add a row for each entry.")
     return column
