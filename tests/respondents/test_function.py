@@ -51,6 +51,5 @@ def test_a_function_without_vectors_still_finishes_every_other_task(tmp_path):
     assert "unfinished" not in str(
         asktwice.load(asktwice.run(lambda prompt: "4", tmp_path / "a", **options)).notes
     )
-    asktwice.run(lambda prompt: [1.0] * len(prompt), tmp_path / "b", tasks="vectors", limit=4)
-    with pytest.raises(asktwice.InputError, match="the vector of 'Caiman' has 6 numbers"):
-        asktwice.load(tmp_path / "b")
+    with pytest.raises(asktwice.AskTwiceError, match="The vector of 'Boa python' has 10 numbers"):
+        asktwice.run(lambda prompt: [1.0] * len(prompt), tmp_path / "b", tasks="vectors", limit=4)

@@ -2,14 +2,18 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
 import time
 from collections import Counter
+from datetime import date
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
+import pandas as pd
 import pytest
 from support.small_run import stored
 
@@ -18,12 +22,12 @@ from asktwice.respondents.exchange import Request, RunStopped
 from asktwice.respondents.local import LocalModel
 from asktwice.runs.asking import run
 from asktwice.runs.reading import read_run
+from asktwice.runs.scores import score
 
 T5, GPT2 = "google/flan-t5-small", "distilbert/distilgpt2"
 START = "Here is a short question for you to answer: "
-PROMPTS = [
-    START + end for end in ("is snow white?", "name a very large grey animal.", "2 + 2", "is snow white?")
-]
+ENDS = ("is snow white?", "name a very large grey animal.", "2 + 2", "is snow white?", "is snow")
+PROMPTS = [*(START + end for end in ENDS), "Hi", "Translate to German: the old house is very small."]
 CHAT = "{% for m in messages %}{{ m.role }}: {{ m.content }}\n{% endfor %}assistant:"
 
 
@@ -31,7 +35,7 @@ def ask(model, requests):
     return [reply for _, reply in sorted(model.ask(requests), key=lambda pair: pair[0])]
 
 
-def tiny_model(folder, kind, **settings):
+def tiny_model(folder, kind, template=CHAT, **settings):
     """A model of some architecture with random weights, GPT-2's tokenizer and a chat template."""
     import torch
     import transformers
@@ -42,7 +46,7 @@ def tiny_model(folder, kind, **settings):
         kind, vocab_size=50257, eos_token_id=50256, initializer_range=0.5, **sizes, **settings
     )
     transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
-    transformers.AutoTokenizer.from_pretrained(GPT2, chat_template=CHAT).save_pretrained(folder)
+    transformers.AutoTokenizer.from_pretrained(GPT2, chat_template=template).save_pretrained(folder)
     return str(folder)
 
 
@@ -52,7 +56,8 @@ def model(request):
 
 
 def assert_same_as_generate(model):
-    caps = [6, 20, 3, 2]
+    """Seven replies of uneven length through three places, so that a batch which can refill does."""
+    caps = [6, 14, 3, 2, 9, 1, 5]
     replies = ask(model, [Request(prompt, cap) for prompt, cap in zip(PROMPTS, caps, strict=True)])
     plain = type(model.model).from_pretrained(model.name)
     for prompt, cap, reply in zip(PROMPTS, caps, replies, strict=True):
@@ -77,13 +82,61 @@ def test_batched_greedy_replies_are_those_of_generate(model):
     ("kind", "settings"),
     [
         ("llama", {"num_key_value_heads": 2}),
+        ("qwen3", {"num_key_value_heads": 1, "head_dim": 8}),
+        ("gemma3_text", {"num_key_value_heads": 2, "head_dim": 8, "sliding_window": 6,
+                         "layer_types": ["sliding_attention", "full_attention"]}),
         ("mistral", {"num_key_value_heads": 2, "sliding_window": 6}),
         ("lfm2", {"num_key_value_heads": 2, "layer_types": ["conv", "full_attention"]}),
         ("bloom", {}),
     ],
-)
+)  # fmt: skip
 def test_other_architectures_from_a_folder(tmp_path, kind, settings):
-    assert_same_as_generate(LocalModel(tiny_model(tmp_path, kind, **settings), batch_size=3))
+    model = LocalModel(tiny_model(tmp_path, kind, **settings), batch_size=3)
+    assert_same_as_generate(model)
+    assert_weighs_as_the_model(model)
+
+
+@pytest.mark.models
+def test_t5gemma_which_names_no_start_token(tmp_path):
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    half = {
+        "vocab_size": 50257,
+        "hidden_size": 16,
+        "intermediate_size": 32,
+        "num_hidden_layers": 2,
+        "head_dim": 4,
+    }
+    half |= {
+        "num_attention_heads": 4,
+        "num_key_value_heads": 2,
+        "sliding_window": 6,
+        "initializer_range": 0.5,
+    }
+    config = transformers.T5GemmaConfig(encoder=half, decoder=dict(half), vocab_size=50257)
+    transformers.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(tmp_path)
+    transformers.AutoTokenizer.from_pretrained(GPT2).save_pretrained(tmp_path)
+    model = LocalModel(str(tmp_path), batch_size=3)
+    assert model.model.generation_config.decoder_start_token_id is None
+    assert_same_as_generate(model)
+    assert_weighs_as_the_model(model)
+    assert len(ask(model, [Request("Axe", embed=True)])[0].vector) == 16
+
+
+@pytest.mark.models
+def test_a_finished_reply_gives_its_place_to_the_next_prompt(tmp_path):
+    model, steps = LocalModel(tiny_model(tmp_path, "llama"), batch_size=2), []
+    requests = [Request(prompt, cap) for prompt, cap in zip("abcd", [70, 2, 3, 4], strict=True)]
+    finished = list(model.ask(requests, steps.append))
+    assert [position for position, _ in finished] == [1, 2, 3, 0] and steps == [2] * 9 + [1] * 61
+    # The long reply has outgrown the room that its keys and values were first given.
+    inputs = model.tokenizer(model.rendered(requests[0]), return_tensors="pt")
+    plain = (
+        type(model.model).from_pretrained(model.name).generate(**inputs, max_new_tokens=70, do_sample=False)
+    )
+    assert finished[-1][1].text == model.tokenizer.decode(plain[0, -70:])
 
 
 @pytest.mark.models
@@ -96,24 +149,30 @@ def test_a_shared_prefix_is_computed_once():
     assert sum(widths) == sum(reply.prompt_tokens for reply in replies) - 2 * shared
 
 
-@pytest.mark.models
-def test_forced_choice_is_the_models_log_probability(model):
+def assert_weighs_as_the_model(model):
     import torch
 
     def direct(prompt, option):
         encode, seq2seq = model.tokenizer.encode, model.config.is_encoder_decoder
-        ids, tail = encode(prompt), encode(option if seq2seq else " " + option, add_special_tokens=False)
+        space = "" if seq2seq or model.tokenizer.chat_template else " "
+        ids, tail = encode(model.rendered(Request(prompt))), encode(space + option, add_special_tokens=False)
         inputs, labels = (ids, tail) if seq2seq else (ids + tail, [-100] * len(ids) + tail)
         with torch.no_grad():
             return (
                 -len(tail) * model.model(input_ids=torch.tensor([inputs]), labels=torch.tensor([labels])).loss
             )
 
-    replies = ask(model, [Request(prompt, options=("Yes", "Grinding disk")) for prompt in PROMPTS[:2]])
-    for prompt, reply in zip(PROMPTS, replies, strict=False):
+    prompts = PROMPTS[:2] + PROMPTS[3:6]
+    replies = ask(model, [Request(prompt, options=("Yes", "Grinding disk")) for prompt in prompts])
+    for prompt, reply in zip(prompts, replies, strict=True):
         for option, value in reply.logprobs.items():
             expected = torch.logaddexp(direct(prompt, option), direct(prompt, option.lower()))
             assert value == pytest.approx(float(expected), abs=1e-3)
+
+
+@pytest.mark.models
+def test_forced_choice_is_the_models_log_probability(model):
+    assert_weighs_as_the_model(model)
 
 
 @pytest.mark.models
@@ -131,9 +190,11 @@ def test_sampling_follows_the_tempered_distribution_and_each_requests_seed():
 
 
 @pytest.mark.models
-def test_vectors_do_not_depend_on_the_batch(model):
+def test_vectors_depend_neither_on_the_batch_nor_on_earlier_replies(model):
     requests = [Request(word, embed=True) for word in ("Axe", "Grinding disk of steel", "Toad")]
-    together, alone = ask(model, requests), ask(model, requests[2:])
+    alone = ask(LocalModel(model.name), requests[2:])
+    ask(model, [Request("Hello", 2)])  # This changes how a causal model attends.
+    together = ask(model, requests)
     assert together[2].vector == pytest.approx(alone[0].vector, abs=1e-2, rel=1e-3)
     assert together[0].vector != pytest.approx(alone[0].vector, abs=1e-2, rel=1e-3)
 
@@ -163,6 +224,104 @@ def test_changed_weights_and_missing_models_are_refused(tmp_path, items):
     with pytest.raises(RunStopped, match="Cannot load the model"):
         run(tmp_path / "nothing", tmp_path / "other", items=items)
     assert not (tmp_path / "other").exists()
+
+
+def made_to_write(model, text):
+    """Have a model write this text, whatever it is asked, and then end."""
+    import torch
+
+    tokens = iter([*model.tokenizer.encode(text), model.tokenizer.eos_token_id])
+
+    def dictate(_module, _inputs, logits):
+        return torch.nn.functional.one_hot(torch.tensor([[next(tokens)]]), len(model.tokenizer)).float()
+
+    model.model.lm_head.register_forward_hook(dictate)
+    return model
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<|channel|>analysis<|message|>No, wait.<|end|><|start|>assistant<|channel|>final<|message|>Yes",
+        "<|channel>thought\nNo, wait.<channel|>Yes",
+        "[THINK]No, wait.[/THINK]Yes",
+    ],
+)
+def test_special_tokens_that_mark_thinking_are_kept(tmp_path, text):
+    model = LocalModel(tiny_model(tmp_path, "llama"))
+    model.tokenizer.add_tokens([*re.findall(r"<.+?>|\[.+?\]", text), "<|other|>"], special_tokens=True)
+    model.model.resize_token_embeddings(len(model.tokenizer), mean_resizing=False)
+    (reply,) = ask(made_to_write(model, text + "<|other|>"), [Request("?", 99)])
+    assert (reply.text, reply.finish) == (text, "stop")
+
+
+THINKING = (
+    "{# enable_reasoning #}Today is {{ strftime_now('%d %B %Y') }}. Use your thinking.\n" + CHAT
+    + "{% if enable_thinking is not defined or enable_thinking %}<think>\n{% endif %}"
+)  # fmt: skip
+
+
+@pytest.mark.models
+def test_a_thought_that_the_template_opens_is_marked_and_never_weighed(tmp_path, items):
+    name = tiny_model(tmp_path / "model", "llama", THINKING)
+    folder = run(name, tmp_path / "on", items=items, limit=1, max_tokens=3)
+    assert all(record["text"].startswith("<think>") for record in stored(folder))
+    assert set(read_run(folder).trials["response"]) == {"cut off"}
+    options = {"items": items, "limit": 1, "forced_choice": True}
+    with pytest.raises(RunStopped, match=r'opens a thought .* `template_args` {"enable_thinking": false}'):
+        run(name, tmp_path / "forced", **options)
+    folder = run(name, tmp_path / "forced", template_args={"enable_thinking": False}, **options)
+    assert set(read_run(folder).trials["response"]) <= {"yes", "no"}
+
+
+@pytest.mark.models
+def test_a_run_resumed_on_another_day_sends_the_same_prompts(tmp_path, items, monkeypatch):
+    name, seen = tiny_model(tmp_path / "model", "llama", THINKING), []
+    encode = LocalModel._encode
+    monkeypatch.setattr(LocalModel, "_encode", lambda *given: seen.append(encode(*given)) or seen[-1])
+    options = {"items": items, "limit": 1, "settings": "one-word", "max_tokens": 1, "system": "Be brief."}
+    for day, requests in ((date(2031, 1, 31), 1), (date(2031, 2, 1), 3)):
+        monkeypatch.setattr("asktwice.runs.manifest.date", SimpleNamespace(today=lambda day=day: day))
+        folder = run(name, tmp_path / "run", max_requests=requests, **options)
+    rendered = json.loads((folder / "manifest.json").read_text())["rendered"]["comprehension"]
+    assert rendered.startswith("Today is 31 January 2031.") and "system: Be brief.\nuser: Ada" in rendered
+    assert seen == [tuple(LocalModel(name).tokenizer.encode(rendered))] * 3
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(
+    ("template", "options", "message"),
+    [
+        (THINKING, {"template_args": {"thinking": False}}, "never reads 'thinking'"),
+        (THINKING, {"template_args": {"enable_reasoning": False}}, "never reads 'enable_reasoning'"),
+        (THINKING, {"template_args": {"role": "user"}}, "never reads 'role'"),
+        (None, {"template_args": {"enable_thinking": False}}, "has no chat template"),
+        ("{{ messages[-1].content }}", {"system": "Be brief."}, "drops a system prompt"),
+        ("{{ raise_exception('System role not supported') }}", {"system": "Hi"}, "System role not supported"),
+    ],
+)
+def test_what_a_template_would_ignore_is_refused(tmp_path, items, template, options, message):
+    with pytest.raises(InputError, match=message):
+        run(tiny_model(tmp_path / "model", "llama", template), tmp_path / "run", items=items, **options)
+    assert stored(tmp_path / "run") == []
+
+
+@pytest.mark.models
+def test_a_base_model_with_examples_stops_before_it_invents_another(tmp_path):
+    model = made_to_write(LocalModel(tiny_model(tmp_path, "llama", None)), " Yes\n\nQ: Is coal white?\nA: No")
+    request = Request("Is milk white?", 99, examples=(("Is snow white?", "Yes"),))
+    (reply,) = ask(model, [request])
+    assert model.rendered(request) == "Q: Is snow white?\nA: Yes\n\nQ: Is milk white?\nA:"
+    assert (reply.text, reply.finish, reply.completion_tokens) == (" Yes\n", "stop", 5)
+
+
+@pytest.mark.models
+def test_a_local_model_as_the_judge(tmp_path, items):
+    folder = run(lambda prompt: "Hmm.", tmp_path / "run", items=items, limit=1, repetitions=1)
+    assert f"a judge, {T5}, read 2 replies" in score(folder, judge=T5, max_tokens=3)
+    lines = pd.read_json(folder / "judged.jsonl", lines=True)
+    assert set(lines["revision"].str.len()) == {40} and lines["text"].str.len().all()
 
 
 @pytest.mark.models

@@ -3,13 +3,12 @@ import socket
 import threading
 from types import SimpleNamespace
 
-import httpx
-import openai
 import pytest
 from support.scripted_server import Raw, completion, fault
 from support.small_run import stored
 
 from asktwice.respondents import faults
+from asktwice.respondents.bodies import Fault
 from asktwice.respondents.exchange import RunStopped
 from asktwice.runs.reading import read_run
 
@@ -26,6 +25,8 @@ KEY = "sk-not-a-real-key-123456"
         Raw("<html>Gateway</html>"),
         Raw({"choices": []}),
         completion("Ye", "error"),
+        Raw({"error": {"message": "Provider returned error", "code": 502}}),
+        Raw('{"choices": [{"message": {"content": "Ye', headers={"Content-Length": 500}),
     ],
 )
 def test_passing_faults_are_retried(ask, server, trouble):
@@ -42,17 +43,41 @@ def test_a_time_out_is_retried(ask, server):
     assert texts == ["Yes"] * 6
 
 
-def test_pauses_double_and_honour_retry_after():
-    def pause(attempt, **headers):
-        response = httpx.Response(429, headers=headers, request=httpx.Request("POST", "http://127.0.0.1"))
-        error = openai.RateLimitError("", response=response, body=None)
-        outcome = SimpleNamespace(exception=lambda: error)
-        return faults.patience(SimpleNamespace(attempt_number=attempt, outcome=outcome))
+def test_the_time_out_bounds_a_try_that_trickles(ask, server):
+    over = threading.Event()
+    endless = Raw(completion("late").body, until=over)
+    server.script = lambda call: endless if "Dev" in call.prompt else "Yes"
+    try:
+        with pytest.raises(RunStopped, match=r"no whole reply in 0\.4 seconds"):
+            ask(limit=2, timeout=0.4, retries=0)
+    finally:
+        over.set()
 
+
+def pause(attempt, body="", header=""):
+    outcome = SimpleNamespace(exception=lambda: Fault.of(429, body, header))
+    return faults.patience(SimpleNamespace(attempt_number=attempt, outcome=outcome))
+
+
+def test_pauses_double_and_honour_retry_after():
     assert 0.3 < pause(1) < 0.7 < pause(2) < 1.3 < pause(3) < pause(99) <= 75
-    assert pause(1, **{"retry-after": "17"}) == 17
-    assert pause(1, **{"retry-after": "Fri, 01 Jan 2100 00:00:00 GMT"}) == 600
-    assert pause(1, **{"retry-after": "soon"}) < 0.7
+    assert pause(1, header="17") == 17
+    assert pause(1, header="Fri, 01 Jan 2100 00:00:00 GMT") == 600
+    assert pause(1, header="soon") < 0.7
+
+
+@pytest.mark.parametrize(
+    ("body", "seconds"),
+    [
+        ('[{"error": {"message": "limit: 10, model: m\\nPlease retry in 45.25s."}}]', 45.25),
+        ('[{"error": {"message": "Slow down", "details": [{"retryDelay": "31s"}]}}]', 31),
+        ('{"error": {"message": "Please try again in 1m12.5s. Need more tokens?"}}', 72.5),
+        ('{"error": {"message": "Please try again in 900ms."}}', 0.9),
+        ('{"error": {"message": "Please retry after 26 seconds."}}', 26),
+    ],
+)
+def test_a_delay_in_the_body_is_honoured(body, seconds):
+    assert pause(1, body) == pytest.approx(seconds)
 
 
 @pytest.mark.parametrize(

@@ -86,3 +86,15 @@ def test_a_packed_copy_scores_the_same_quotes_no_item_and_can_be_resumed(ask, se
     pd.testing.assert_frame_equal(before, after)
     assert list((tmp_path / "packed").iterdir()) == files
     assert len(read_run(ask(items=None, limit=3, out="packed")).trials) == 18 == len(server.calls)
+
+
+def test_the_notes_of_a_half_finished_review_survive_scoring_and_a_judge(ask, server):
+    server.script = lambda call: "Hmm"
+    folder = ask(limit=1)
+    sheet = pd.read_csv(folder / "review.csv", dtype=str).assign(note=[f"note {n}" for n in range(6)])
+    sheet.loc[0, "correction"] = "yes"
+    sheet.to_csv(folder / "review.csv", index=False)
+    for options in ({}, {"judge": lambda prompt: "No"}, {"remove_judge": True}):
+        score(folder, **options)
+        kept = pd.concat(pd.read_csv(folder / name) for name in ("corrections.csv", "review.csv"))
+        assert list(kept["note"]) == list(sheet["note"])

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 
+import pandas as pd
 import pytest
 from support.scripted_server import fault, scripted_server
 from support.small_run import stored
@@ -69,6 +70,12 @@ def test_a_half_written_line_is_asked_again(ask, server, lost):
         {"prompts": {"open-length": "Well? {prompt}"}},
         {"items": None},
         {"base_url": None},
+        {"system": "Be brief."},
+        {"examples": pd.DataFrame({"prompt": ["Is snow white?"], "reply": ["Yes"]})},
+        {"template_args": {"enable_thinking": False}},
+        {"completions": True},
+        {"repetitions": 5},
+        {"settings": "one-word"},
     ],
 )
 def test_different_settings_are_refused(ask, server, change):

@@ -26,16 +26,19 @@ class Call:
 
     @property
     def prompt(self):
-        return self.body["messages"][-1]["content"] if "messages" in self.body else self.body["input"]
+        if "messages" in self.body:
+            return self.body["messages"][-1]["content"]
+        return self.body["prompt" if "prompt" in self.body else "input"]
 
 
 @dataclass
 class Raw:
     """A whole response. A script may also return text, which is a reply, or a list, which is an embedding."""
 
-    body: dict | str
+    body: dict | list | str
     status: int = 200
     headers: dict = field(default_factory=dict)
+    until: threading.Event | None = None  # Trickle white space before the body, until this is set.
 
 
 def completion(content, finish="stop", *, logprobs=None, model="simulated", **message):
@@ -48,6 +51,20 @@ def completion(content, finish="stop", *, logprobs=None, model="simulated", **me
         top = [{"token": token, "logprob": value} for token, value in logprobs.items()]
         choice["logprobs"] = {"content": [top[0] | {"top_logprobs": top}]}
     return Raw({"model": model, "choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 3}})
+
+
+def text_completion(text, finish="stop", *, logprobs=None):
+    """A response of /completions."""
+    choice = {"index": 0, "text": text, "finish_reason": finish, "logprobs": None}
+    if logprobs:
+        choice["logprobs"] = {
+            "tokens": [text],
+            "token_logprobs": [logprobs[text]],
+            "top_logprobs": [logprobs],
+        }
+    return Raw(
+        {"model": "simulated", "choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 3}}
+    )
 
 
 def fault(status, message="Something went wrong", code=None, **headers):
@@ -91,14 +108,17 @@ def scripted_server(script=None):
             answer = server.script(call)
             if isinstance(answer, list):
                 answer = Raw({"model": "simulated", "data": [{"embedding": answer}]})
-            answer = answer if isinstance(answer, Raw) else completion(answer)
+            if not isinstance(answer, Raw):
+                answer = text_completion(answer) if "prompt" in body else completion(answer)
             content = (answer.body if isinstance(answer.body, str) else json.dumps(answer.body)).encode()
             with suppress(ConnectionError):
                 self.send_response(answer.status)
-                for name, value in {"Content-Type": "application/json", **answer.headers}.items():
+                length = {} if answer.until else {"Content-Length": len(content)}
+                for name, value in {"Content-Type": "application/json", **length, **answer.headers}.items():
                     self.send_header(name, value)
-                self.send_header("Content-Length", str(len(content)))
                 self.end_headers()
+                while answer.until and not answer.until.wait(0.02):
+                    self.wfile.write(b" ")
                 self.wfile.write(content)
 
         def log_message(self, *_):

@@ -2,12 +2,11 @@
 
 import argparse
 import inspect
-import json
 from collections.abc import Callable
-from typing import Any
 
+from asktwice.cli.respondent import add_respondent_arguments
+from asktwice.errors import InputError
 from asktwice.runs.asking import run
-from asktwice.runs.options import DTYPES
 from asktwice.tasks.registry import TASKS, TEMPLATES
 
 _PARAMETERS = inspect.signature(run).parameters
@@ -50,54 +49,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("how to ask").add_argument
     add("--system", metavar="TEXT", help="a system prompt")
     add("--examples", metavar="FILE", help="few-shot turns, with columns prompt and reply")
-    add(
-        "--template-args",
-        type=_object,
-        metavar="JSON",
-        help='for the chat template: {"enable_thinking": false}',
-    )
-    add("--temperature", type=_temperature, metavar="T|none", help="default: 0.7 or 0, by task")
-    add("--max-tokens", type=int, metavar="N", help="cap on each reply (default: 512 or 32, by task)")
     add("--seed", type=int, help="of the order, the triplets and local sampling (default: %(default)s)")
     add("--forced-choice", action="store_true", help="choose among the options by log-probability")
+    add_respondent_arguments(parser, temperature="0.7 or 0, by task", cap="512 or 32, by task")
 
     add = parser.add_argument_group("how much to spend").add_argument
     add("--dry-run", action="store_true", help="show the number of requests and sample prompts, and stop")
     add("--limit", type=int, metavar="N", help="only N items, triplets, pairs or concepts in each task")
     add("--max-requests", type=int, metavar="N", help="stop once the folder holds N replies")
 
-    add = parser.add_argument_group("a local model").add_argument
-    add("--revision", help="a branch, tag or commit on the Hugging Face hub")
-    add("--dtype", choices=DTYPES, help="default: %(default)s")
-    add("--batch-size", type=int, metavar="N", help="default: %(default)s")
-
-    add = parser.add_argument_group("a server").add_argument
-    add("--base-url", metavar="URL", help="an OpenAI-compatible server, such as http://localhost:8000/v1")
-    add(
-        "--extra",
-        type=_object,
-        metavar="JSON",
-        help='more request fields, such as {"reasoning_effort": "low"}',
-    )
-    add("--completions", action="store_true", help="ask a base model, through /completions")
-    add("--concurrency", type=int, metavar="N", help="requests at a time (default: %(default)s)")
-    add("--timeout", type=float, metavar="SECONDS", help="for each try (default: %(default)s)")
-    add("--retries", type=int, metavar="N", help="further tries of a request (default: %(default)s)")
-
 
 def execute(args: argparse.Namespace) -> None:
     """Run the model."""
     given = {name: getattr(args, name) for name in _PARAMETERS}
-    given |= {"prompts": dict(args.prompts or ()), "conditions": dict(args.conditions or ())}
-    run(**given)
-
-
-def _temperature(text: str) -> float | str | None:
-    words: dict[str, str | None] = {"none": None, "default": "default"}
-    try:
-        return words[text.lower()] if text.lower() in words else float(text)
-    except ValueError:
-        raise argparse.ArgumentTypeError("give a number, or none") from None
+    conditions: dict[str, str] = {}
+    for name, level in args.conditions or ():
+        if conditions.setdefault(name, level) != level:
+            raise InputError(
+                f"--condition gives {name} two levels, {conditions[name]} and {level}. A run has one, so give "
+                "the other a run of its own, with another --out."
+            )
+    run(**given | {"prompts": dict(args.prompts or ()), "conditions": conditions})
 
 
 def _triplets(text: str) -> int | str:
@@ -114,13 +86,3 @@ def _pair(example: str) -> Callable[[str], tuple[str, str]]:
         return name.strip(), value
 
     return parse
-
-
-def _object(text: str) -> dict[str, Any]:
-    try:
-        fields = json.loads(text)
-    except ValueError:
-        fields = None
-    if not isinstance(fields, dict):
-        raise argparse.ArgumentTypeError('give a JSON object, such as \'{"reasoning_effort": "low"}\'')
-    return fields

@@ -6,7 +6,7 @@ nor give each row its own random stream.
 
 import random
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import torch
@@ -31,12 +31,13 @@ def generate(
     *,
     width: int,
     window: int,
-    ends: Collection[int],
+    ended: Callable[[int, list[int]], bool],
     wrote: Callable[[int], None],
 ) -> Iterator[tuple[int, list[int]]]:
     """Each prompt's number and new tokens, as it finishes.
 
-    At most `width` are under way at once, and none outgrows `window`. `wrote` is told the tokens of each step.
+    At most `width` are under way at once, and none outgrows `window`. `ended` says from a prompt's number and
+    its new tokens whether the reply is whole, and `wrote` is told the tokens of each step.
     """
     streams = [random.Random(request.seed) for request in requests]
     written: list[list[int]] = [[] for _ in requests]
@@ -57,7 +58,7 @@ def generate(
             )
             written[row].append(token)
             full = len(written[row]) >= requests[row].max_tokens or batch.length(place) + 1 >= window
-            if token in ends or full:
+            if full or ended(row, written[row]):
                 yield row, written[row]
             else:
                 going.append(place)

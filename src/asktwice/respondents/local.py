@@ -4,6 +4,7 @@ import hashlib
 import importlib.util
 import inspect
 import logging
+import re
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property, partial
@@ -13,10 +14,14 @@ from typing import Any
 import numpy as np
 
 from asktwice.data.sources import offline
-from asktwice.errors import InputError, option
-from asktwice.respondents.exchange import LENGTH, STOP, Reply, Request, RunStopped, Tokens
+from asktwice.errors import option
+from asktwice.respondents import thinking
+from asktwice.respondents.chat_template import ChatTemplate
+from asktwice.respondents.exchange import LENGTH, NEXT_QUESTION, STOP, Reply, Request, RunStopped, Tokens
 
 _SORTED_AT_ONCE = 8192  # Requests. A large study need not be tokenised in full before its first reply.
+_NEXT_QUESTION = re.compile("|".join(NEXT_QUESTION))
+_LONGEST_STOP = max(map(len, NEXT_QUESTION))  # In characters, and so at most that many tokens.
 
 
 class LocalModel:
@@ -43,6 +48,7 @@ class LocalModel:
         self.name, self.dtype, self.batch_size = model, dtype, batch_size
         self.template_args, self.today = dict(template_args or {}), today or date.today()
         self._source = {"revision": revision, "local_files_only": offline(), "trust_remote_code": False}
+        self._shown: dict[int, bool] = {}
         self.config = self._load("AutoConfig")
         if Path(model).is_dir():
             self.revision = _folder_digest(Path(model))
@@ -67,6 +73,11 @@ class LocalModel:
     def tokenizer(self) -> Any:
         """The model's tokenizer."""
         return self._load("AutoTokenizer")
+
+    @cached_property
+    def template(self) -> ChatTemplate:
+        """How its prompts are written."""
+        return ChatTemplate(self.name, self.tokenizer, self.template_args, self.today)
 
     @cached_property
     def model(self) -> Any:
@@ -131,26 +142,13 @@ class LocalModel:
 
     def rendered(self, request: Request) -> str:
         """A request as the text that the model reads."""
-        from jinja2 import TemplateError
-
-        if not self.tokenizer.chat_template:
-            return request.plain_text()
-        try:
-            return self.tokenizer.apply_chat_template(
-                request.messages(),
-                add_generation_prompt=True,
-                tokenize=False,
-                **{"strftime_now": self.today.strftime} | self.template_args,
-            )
-        except (TemplateError, TypeError) as error:
-            raise InputError(
-                f"The chat template of {self.name} refused the prompt ({error}). Check {option('system')} and "
-                f"{option('template_args')}."
-            ) from None
+        if request.system:
+            self.template.check_system()
+        return self.template.rendered(request)
 
     def _encode(self, request: Request) -> Tokens:
-        plain = not self.tokenizer.chat_template  # A template writes its own special tokens.
-        return tuple(self.tokenizer.encode(self.rendered(request), add_special_tokens=plain))
+        text = self.template.rendered(request)  # A template writes its own special tokens.
+        return tuple(self.tokenizer.encode(text, add_special_tokens=not self.template.exists))
 
     def _generate(
         self, batch: Any, prompts: Sequence[Tokens], requests: Sequence[Request], wrote: Callable[[int], None]
@@ -159,24 +157,43 @@ class LocalModel:
 
         stated = self.model.generation_config.eos_token_id
         ends = {*(stated if isinstance(stated, list) else [stated]), self.tokenizer.eos_token_id}
-        for row, tokens in generate(
-            batch, prompts, requests, width=self.batch_size, window=self._window, ends=ends, wrote=wrote
-        ):
-            finished = tokens[-1] in ends
-            text = self.tokenizer.decode(tokens[:-1] if finished else tokens, skip_special_tokens=True)
-            finish = STOP if finished else LENGTH
-            yield row, {"text": self._opening + text, "finish": finish, "completion_tokens": len(tokens)}
+        runs_on = [bool(request.examples) and not self.template.exists for request in requests]
 
-    @cached_property
-    def _opening(self) -> str:
-        """The tag with which some chat templates open the thinking. It belongs to the reply."""
-        return "<think>" if self.rendered(Request("?")).rstrip().endswith("<think>") else ""
+        def ended(row: int, tokens: list[int]) -> bool:
+            return tokens[-1] in ends or bool(
+                runs_on[row] and _NEXT_QUESTION.search(self._decode(tokens[-_LONGEST_STOP:]))
+            )
+
+        for row, tokens in generate(
+            batch, prompts, requests, width=self.batch_size, window=self._window, ended=ended, wrote=wrote
+        ):
+            text = self._decode(tokens[:-1] if tokens[-1] in ends else tokens)
+            text = _NEXT_QUESTION.split(text)[0] if runs_on[row] else self._opening(requests[row]) + text
+            finish = STOP if ended(row, tokens) else LENGTH
+            yield row, {"text": text, "finish": finish, "completion_tokens": len(tokens)}
+
+    def _decode(self, tokens: list[int]) -> str:
+        """Text without special tokens, other than those that mark thinking."""
+        decode = self.tokenizer.decode
+        for token in set(tokens) - self._shown.keys():
+            text = decode([token])
+            self._shown[token] = text == decode([token], skip_special_tokens=True) or thinking.is_marker(text)
+        return decode([token for token in tokens if self._shown[token]])
+
+    def _opening(self, request: Request) -> str:
+        """The mark with which some chat templates open the thinking. It belongs to the reply."""
+        return thinking.opened_by(self.template.rendered(request)) if self.template.exists else ""
 
     def _weigh(
         self, batch: Any, prompts: Sequence[Tokens], requests: Sequence[Request]
     ) -> Iterator[tuple[int, dict]]:
         from asktwice.respondents.decoding import weigh
 
+        if opening := self._opening(requests[0]).strip():
+            raise RunStopped(
+                f"The chat template of {self.name} opens a thought ({opening}), so the next token is no answer. Leave "
+                f"out {option('forced_choice')}, or give {option('template_args')} {thinking.HOW_TO_SWITCH_OFF}."
+            )
         for first in range(0, len(requests), self.batch_size):
             some = slice(first, first + self.batch_size)
             spellings = [
@@ -194,7 +211,7 @@ class LocalModel:
 
     def _spellings(self, option: str) -> list[Tokens]:
         """An option as given, in lower case and capitalised. In running text it follows a space."""
-        space = "" if self.tokenizer.chat_template or self.config.is_encoder_decoder else " "
+        space = "" if self.template.exists or self.config.is_encoder_decoder else " "
         texts = [space + text for text in (option, option.lower(), option.capitalize())]
         return sorted({tuple(self.tokenizer.encode(text, add_special_tokens=False)) for text in texts})
 

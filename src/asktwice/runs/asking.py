@@ -1,7 +1,7 @@
 """Put a model through the tasks, keeping every reply as it arrives."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from datetime import date
 from os import PathLike
@@ -11,17 +11,20 @@ from typing import Any, Literal
 from asktwice.data.spreadsheet.reading import Table
 from asktwice.errors import InputError, option
 from asktwice.respondents.exchange import NoEmbeddings, RunStopped
-from asktwice.respondents.function import Function
 from asktwice.respondents.local import LocalModel
 from asktwice.runs import store
+from asktwice.runs.judged import JUDGED
 from asktwice.runs.manifest import continued, describe
 from asktwice.runs.materials import materials_of, save_transcription
 from asktwice.runs.options import Options
 from asktwice.runs.plan import Question, questions
+from asktwice.runs.preview import preview
+from asktwice.runs.respondent import BATCH_SIZE, CONCURRENCY, RETRIES, TIMEOUT, Respondent
 from asktwice.runs.review import CORRECTIONS, REVIEW
 from asktwice.runs.scores import COUNTS, SCORES, scores_destination, write_scores
-from asktwice.runs.session import Respondent, ask_task, still_open
+from asktwice.runs.session import ask_task, still_open
 from asktwice.runs.store import Manifest, Record
+from asktwice.runs.thoughts import untangled
 from asktwice.tasks.parts.features import SHEET
 from asktwice.tasks.parts.materials import Materials, item_texts
 from asktwice.tasks.registry import DEFAULT_TASK, LISTER
@@ -58,10 +61,10 @@ def run(
     top_features: int | None = None,
     limit: int | None = None,
     max_requests: int | None = None,
-    batch_size: int = 32,
-    concurrency: int = 8,
-    timeout: float = 300,
-    retries: int = 6,
+    batch_size: int = BATCH_SIZE,
+    concurrency: int = CONCURRENCY,
+    timeout: float = TIMEOUT,
+    retries: int = RETRIES,
     dry_run: bool = False,
     force: bool = False,
 ) -> Path:
@@ -69,8 +72,9 @@ def run(
 
     `model` is a Hugging Face name or folder, with `base_url` a model on an OpenAI-compatible server, or a function
     from a prompt to its reply. Each option is the flag of `asktwice run` with the same name, and
-    docs/running-models.md has the table. `items`, `concepts` and `features_from` take a path or a DataFrame.
-    `temperature=None` sends a server no temperature, and `prompts` maps a template's name to its text.
+    docs/running-models.md has the table. `items`, `concepts`, `examples` and `features_from` take a path or a
+    DataFrame. `temperature=None` sends a server no temperature, `prompts` maps a template's name to its text, and
+    `conditions` maps a condition's name to this run's level.
 
     The same call resumes an interrupted run. Raises `InputError` for a wrong option or for settings that
     differ from the folder's, and `RunStopped` if asking cannot go on or some requests failed.
@@ -94,11 +98,12 @@ def run(
     folder, wanted = Path(out), describe(options)
     scores_destination(folder, force).check([SCORES, COUNTS])
     manifest, records = _opened(folder, wanted, force)
-    preview = list(_preview(folder, manifest, records, options))  # Missing materials show up before any work.
+    lines = list(preview(folder, manifest, records, options))  # Missing materials show up before any work.
     if dry_run:
-        print("\n".join(preview))
+        print("\n".join(lines))
         return folder
-    respondent = _respondent(options, manifest)
+    # A resumed run keeps its weights, and the date in its prompts.
+    respondent = options.respondent(manifest["revision"], date.fromisoformat(manifest["date"]))
     if isinstance(respondent, LocalModel):
         wanted["revision"] = respondent.revision
     with store.sole_writer(folder):
@@ -122,7 +127,7 @@ def _opened(folder: Path, wanted: Manifest, force: bool) -> tuple[Manifest, dict
         stored, records = store.read_manifest(folder), store.read_records(folder)
         return continued(folder, stored, wanted, records), records
     names = {path.name for path in folder.glob("[!.]*")}
-    if taken := sorted(names & {store.REPLIES, store.PACKED_REPLIES, SHEET, REVIEW, CORRECTIONS}):
+    if taken := sorted(names & {store.REPLIES, store.PACKED_REPLIES, SHEET, REVIEW, CORRECTIONS, JUDGED}):
         raise InputError(
             f"{folder} is not a run, and its {taken[0]} would be read as one's. Give another {option('out')}."
         )
@@ -135,31 +140,6 @@ def _opened(folder: Path, wanted: Manifest, force: bool) -> tuple[Manifest, dict
     return wanted, {}
 
 
-def _respondent(options: Options, manifest: Manifest) -> Respondent:
-    if callable(options.model):
-        return Function(options.model, options.model_name)
-    if options.base_url is None:
-        revision = options.revision or manifest["revision"]  # A resumed run keeps its weights.
-        return LocalModel(
-            options.model,
-            revision=revision,
-            dtype=options.dtype,
-            batch_size=options.batch_size,
-            template_args=options.template_args,
-            today=date.fromisoformat(manifest["date"]),
-        )
-    from asktwice.respondents.server import Server  # The openai package is slow to import.
-
-    return Server(
-        options.model,
-        options.base_url,
-        extra=options.extra or {},
-        concurrency=options.concurrency,
-        timeout=options.timeout,
-        retries=options.retries,
-    )
-
-
 def _ask(
     respondent: Respondent, folder: Path, manifest: Manifest, records: dict[str, Record], options: Options
 ) -> list[str]:
@@ -168,7 +148,7 @@ def _ask(
     asked: list[str] = []
     room = (options.max_requests or sys.maxsize) - len(store.answered(records))
     store.write_manifest(folder, manifest)
-    with store.appending(folder) as append:
+    with store.appending(folder / store.REPLIES) as append:
         for task in tasks:
             materials = materials_of(folder, manifest, records, task)
             planned = questions(manifest, task, materials, options.limit)
@@ -203,7 +183,7 @@ def _ask(
                 continue
             asked += [question.id for question in pending]
             room -= len(pending)
-            save_transcription(folder, manifest, records)
+            save_transcription(folder, manifest, untangled(records))
     return asked
 
 
@@ -215,28 +195,3 @@ def _rendered(respondent: Respondent, manifest: Manifest, question: Question, ma
         text = request.prompt.replace(item_texts(materials.items)[item], f"[item {item}]")
         request = replace(request, prompt=text)
     return respondent.rendered(request)
-
-
-def _preview(folder: Path, manifest: Manifest, records: dict[str, Record], options: Options) -> Iterator[str]:
-    total, more = 0, ""
-    for task in options.chosen_tasks():
-        materials = materials_of(folder, manifest, records, task)
-        if not (planned := questions(manifest, task, materials, options.limit)):
-            example = questions(manifest, task, replace(materials, features=["have a tail"]), options.limit)
-            more = f", and {len(example):,} more for each feature that it lists"
-            yield f"{task.name}: {len(example):,} requests for each listed feature (davinci-002 listed 580)"
-            yield f"    {example[0].prompt.text}"
-            continue
-        pending = still_open(planned, records)
-        total += len(pending)
-        settings = manifest["tasks"][task.name]
-        how = ""
-        if settings.get("max_tokens"):
-            how = f", temperature {settings['temperature']}, max tokens {settings['max_tokens']}"
-        yield f"{task.name}: {len(planned):,} requests, {len(pending):,} still to ask{how}"
-        kinds = {question.prompt.trial.get("setting"): question for question in planned}
-        yield from (f"    {one.prompt.text}" for one in (kinds.values() if len(kinds) > 1 else planned[:2]))
-    yield f"{options.model_name} would be sent {total:,} requests{more}."
-    if options.max_requests:
-        room = max(options.max_requests - len(store.answered(records)), 0)
-        yield f"{option('max_requests')} allows {room:,} of them."

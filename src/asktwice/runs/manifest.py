@@ -6,7 +6,6 @@ import re
 from datetime import date
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import pandas as pd
 
@@ -18,6 +17,7 @@ from asktwice.papers.leuven.readers import LEUVEN_PEOPLE
 from asktwice.runs import store
 from asktwice.runs.materials import borrowed_features
 from asktwice.runs.options import Options
+from asktwice.runs.respondent import short_name
 from asktwice.runs.store import Manifest, Record
 from asktwice.tasks.parts.features import leuven_features
 from asktwice.tasks.parts.materials import Materials, leuven_names, read_concepts, read_examples, read_items
@@ -35,16 +35,16 @@ def describe(options: Options) -> Manifest:
     """The manifest that these options ask for. A local model's revision is added once it is known."""
     manifest: Manifest = {
         "format": store.FORMAT,
-        "name": options.name or _short_name(options.model_name),
+        "name": options.name or short_name(options.model_name),
         "model": options.model_name,
         "backend": options.backend,
-        "base_url": public_address(options.base_url) if options.base_url else None,
+        "base_url": options.public_address,
         "revision": None,
         "dtype": options.dtype if options.backend == store.LOCAL else None,
         "mode": store.FORCED_CHOICE if options.forced_choice else store.GENERATED,
         "seed": options.seed,
         "extra": dict(options.extra or {}),
-        "conditions": dict(options.conditions or {}),
+        "conditions": options.levels,
         "system": options.system,
         "examples": None if options.examples is None else read_examples(options.examples),
         "template_args": dict(options.template_args or {}) or None,
@@ -76,6 +76,10 @@ def _settings(task: Task, options: Options, concepts: dict[str, str]) -> Setting
             if options.items is None
             else read_items(options.items)
         )
+        if shared := [name for name in options.levels if name in items]:
+            raise InputError(
+                f"The items already have a column {shared[0]!r}. Give {option('conditions')} another name."
+            )
         own["items"] = json.loads(items.to_json(orient="records", double_precision=15))
     if "features_from" in task.takes:
         own |= {"top_features": options.top_features, "features_from": None, "features": None}
@@ -91,20 +95,6 @@ def _settings(task: Task, options: Options, concepts: dict[str, str]) -> Setting
     items = pd.DataFrame(own.get("items"))
     materials = Materials(items, concepts, category_features=own.get("category_features", {}))
     return options.task_settings(task) | task.asking.settings(dict(options), materials) | own
-
-
-def _short_name(model: str) -> str:
-    return re.split(r"[/\\]", model.rstrip("/\\"))[-1] or model
-
-
-def public_address(url: str) -> str:
-    """An address without the parts that can hold a secret: a user, a password and a query."""
-    try:
-        parts = urlsplit(url)
-        parts.port  # noqa: B018 (reading it checks it)
-    except ValueError:
-        raise InputError(f"{option('base_url')} must be like http://HOST:PORT/v1.") from None
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
 
 
 def _version(package: str) -> str | None:
@@ -125,6 +115,9 @@ def continued(folder: Path, stored: Manifest, wanted: Manifest, records: dict[st
             before, now = (re.sub(r":\d+(?=/|$)", "", url, count=1) for url in (before, now))
         if not (setting == "revision" and now is None):
             _same(folder, setting, before, now)
+    levels = stored.get("conditions", {})
+    for name in levels.keys() & wanted["conditions"].keys():  # Or the replies so far would change sides.
+        _same(folder, f"the condition {name}", levels[name], wanted["conditions"][name])
     if any("concepts" in TASKS[task].takes for task in begun) and "concepts" in wanted:
         _same(folder, "concepts", list(stored["concepts"].items()), list(wanted["concepts"].items()))
         _same(folder, "within_categories", stored.get("within_categories"), wanted.get("within_categories"))
@@ -134,8 +127,8 @@ def continued(folder: Path, stored: Manifest, wanted: Manifest, records: dict[st
     kept = {task: settings for task, settings in stored["tasks"].items() if task in begun}
     planned = {task: count for task, count in stored["planned"].items() if task in begun}
     concepts = {key: wanted[key] for key in ("concepts", "within_categories") if key in wanted}
-    name = stored["name"] if wanted["name"] == _short_name(wanted["model"]) else wanted["name"]
-    labels = {"name": name, "conditions": wanted["conditions"] or stored.get("conditions", {})}
+    name = stored["name"] if wanted["name"] == short_name(wanted["model"]) else wanted["name"]
+    labels = {"name": name, "conditions": levels | wanted["conditions"]}
     rendered = {task: text for task, text in stored.get("rendered", {}).items() if task in begun}
     progress = {"planned": planned, "rendered": rendered, "tasks": kept | wanted["tasks"]}
     return stored | concepts | labels | progress | {"date": stored.get("date", wanted["date"])}
@@ -143,8 +136,8 @@ def continued(folder: Path, stored: Manifest, wanted: Manifest, records: dict[st
 
 def _same(folder: Path, setting: str, before: Any, now: Any) -> None:
     if before != now:
-        short = all(len(json.dumps(value)) < 100 for value in (before, now))
-        how = f"{setting} was {json.dumps(before)}, and is now {json.dumps(now)}" if short else setting
+        was, given = (json.dumps(value, ensure_ascii=False) for value in (before, now))
+        how = f"{setting} was {was}, and is now {given}" if max(len(was), len(given)) < 100 else setting
         raise InputError(
             f"{folder} holds a run with different settings: {how}. Repeat the settings in its "
             f"{store.MANIFEST} to resume it, or give another {option('out')}."

@@ -33,9 +33,16 @@ class Question:
         answers = self.prompt.answers or self.task.answers(self.prompt.trial)
         options = answers if manifest["mode"] == store.FORCED_CHOICE else ()
         max_tokens, temperature = settings["max_tokens"], settings["temperature"]
-        earlier = (*map(tuple, manifest.get("examples") or ()), *history)
+        system, examples = manifest.get("system"), tuple(map(tuple, manifest.get("examples") or ()))
         return Request(
-            self.prompt.text, max_tokens, temperature, seed, earlier, options, system=manifest.get("system")
+            self.prompt.text,
+            max_tokens,
+            temperature,
+            seed,
+            tuple(history),
+            options,
+            system=system,
+            examples=examples,
         )
 
 

@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from asktwice.data.conditions import labelled
-from asktwice.runs import store
+from asktwice.respondents.exchange import token_count
+from asktwice.runs import forced, judged, store, thoughts
 from asktwice.runs.store import Manifest, Record
 from asktwice.tasks.registry import TASKS, TEMPLATES
 
@@ -29,13 +30,14 @@ def group_name(manifest: Manifest) -> str:
 def token_use(records: dict[str, Record]) -> str:
     """The tokens that the stored replies used."""
     replied = store.answered(records).values()
-    if not any("prompt_tokens" in record for record in replied):
-        return "not reported"
-    read, written = (sum(r.get(kind, 0) for r in replied) for kind in ("prompt_tokens", "completion_tokens"))
-    return f"{read:,} in prompts, {written:,} in replies"
+    read, written = (
+        sum(token_count(record.get(kind)) or 0 for record in replied)
+        for kind in ("prompt_tokens", "completion_tokens")
+    )
+    return f"{read:,} in prompts, {written:,} in replies" if read or written else "not reported"
 
 
-def properties(manifest: Manifest, records: dict[str, Record]) -> pd.DataFrame:
+def properties(manifest: Manifest, records: dict[str, Record], verdicts: dict[str, Record]) -> pd.DataFrame:
     """The run's settings as rows of respondent, property and value."""
     found: dict[str, Any] = {
         "model": manifest["model"],
@@ -50,10 +52,13 @@ def properties(manifest: Manifest, records: dict[str, Record]) -> pd.DataFrame:
         "template arguments": json.dumps(arguments) if (arguments := manifest.get("template_args")) else "",
         "begun on": manifest.get("date", ""),
         "tokens used": token_use(records),
+        "judge": "".join(f"{one['judge']} ({judged.LABEL} readings)" for one in list(verdicts.values())[:1]),
     }
     for task, settings in manifest["tasks"].items():
         if replied := store.answered(records, task):
             described = [*_decoding(manifest, settings), *TASKS[task].asking.described(settings)]
+            if (share := forced.held_on_average(replied.values())) is not None:
+                described.append(f"the options held {forced.in_words(share)} on average")
             found[task] = "; ".join([f"{len(replied):,} replies", *described])
             for name, template in settings["templates"].items():
                 found[f"{name} prompt"] = template if template != TEMPLATES.get(name) else ""
@@ -89,6 +94,9 @@ def notes(manifest: Manifest, records: dict[str, Record], corrected: int) -> Ite
             yield f"{name}: {failed[task]:,} {task} requests failed. They are left out, not scored as wrong."
     if manifest["mode"] == store.FORCED_CHOICE:
         yield f"{name}: answers were chosen from the options by log-probability. The model wrote no replies."
+        yield from _weighed(name, manifest, replied)
+    else:
+        yield from _thinking(name, manifest, replied)
     for task in filter(done.get, tasks):
         yield from TASKS[task].asking.notes(name, tasks[task])
     if manifest["backend"] == store.SERVER and manifest["mode"] == store.GENERATED:
@@ -99,6 +107,28 @@ def notes(manifest: Manifest, records: dict[str, Record], corrected: int) -> Ite
         yield f"{name}: the server answered with more than one model ({', '.join(served)})."
     if corrected:
         yield f"{name}: the user corrected the scoring of {corrected:,} of {len(replied):,} replies."
+
+
+def _weighed(name: str, manifest: Manifest, replied: dict[str, Record]) -> Iterator[str]:
+    shares = {
+        task: forced.held_on_average(store.answered(replied, task).values()) for task in manifest["tasks"]
+    }
+    for task, share in shares.items():
+        if share is not None:
+            warning = " That is almost none, so the choices say little." if share < forced.ALMOST_NONE else ""
+            yield f"{name}: in {task}, the options held {forced.in_words(share)} on average.{warning}"
+
+
+def _thinking(name: str, manifest: Manifest, replied: dict[str, Record]) -> Iterator[str]:
+    if alone := [key for key, record in replied.items() if thoughts.only_reasoning(record)]:
+        yield f"{name}: the server sent {len(alone):,} finished replies wholly as reasoning. " + (
+            "It never sent reasoning beside an answer, so they were read as the replies."
+            if thoughts.untangled(replied)[alone[0]]["text"]
+            else "Others have an answer beside their reasoning, so these were taken for thinking and count as empty."
+        )
+    switched_off = (manifest.get("template_args") or {}).get("enable_thinking") is False
+    if switched_off and (count := sum(map(thoughts.thinks, replied.values()))):
+        yield f"{name}: thinking was switched off, yet {count:,} of {len(replied):,} replies have some."
 
 
 def _ignored_temperature(name: str, manifest: Manifest, replied: dict[str, Record]) -> Iterator[str]:

@@ -7,23 +7,46 @@ from pathlib import Path
 import pandas as pd
 
 from asktwice.data.responses import MODEL, Responses, combine
-from asktwice.runs import provenance, review, store
+from asktwice.errors import InputError
+from asktwice.runs import judged, provenance, review, store
 from asktwice.runs.materials import materials_of
 from asktwice.runs.replies import Scorer, reply_text
 from asktwice.runs.store import Manifest, Record
+from asktwice.runs.thoughts import untangled
+from asktwice.tasks.english.replies import UNDECIDED
 from asktwice.tasks.parts.reading import Reading
 from asktwice.tasks.registry import TASKS
+
+READ_BY = "read_by"
+RULES, JUDGE, USER = "rules", "judge", "user"
 
 
 @dataclass(frozen=True)
 class ScoredRun:
-    """A run in memory. `readings` has every reply's reading by id, with the user's corrections applied."""
+    """A run in memory. A reply's reading is the user's correction, else the rules', else a judge's."""
 
     folder: Path
     manifest: Manifest
-    records: dict[str, Record]
+    stored: dict[str, Record]  # As they came.
+    records: dict[str, Record]  # As they are read: see `untangled`.
     readings: dict[str, Reading]
     corrected: frozenset[str]
+    verdicts: dict[str, Record]  # A judge's lines about the replies that the rules leave undecided.
+
+    def read_by(self, key: str) -> dict[str, str]:
+        """The column that says whose reading a reply has. A run that only the rules have read goes without it."""
+        if not (self.corrected or self.verdicts):
+            return {}
+        by_judge = self.verdicts.get(key, {}).get("found") == judged.ANSWER
+        return {READ_BY: USER if key in self.corrected else JUDGE if by_judge else RULES}
+
+    def notes(self) -> tuple[str, ...]:
+        """Sentences that must stand beside the results."""
+        name = provenance.group_name(self.manifest)
+        return (
+            *provenance.notes(self.manifest, self.stored, len(self.corrected)),
+            *judged.notes(name, self.verdicts, self.corrected),
+        )
 
     def replies(self, task: str) -> pd.DataFrame:
         """A task's table of replies, in the order of its trials and not in that of their arrival."""
@@ -39,6 +62,7 @@ class ScoredRun:
                 "vector": one.get("vector"),
             }
             | self.readings[key].columns()
+            | self.read_by(key)
             for key, one in records.items()
         )
         fields = sorted(next(iter(records.values()))["trial"], key=lambda field: field != "setting")
@@ -52,10 +76,20 @@ class ScoredRun:
         if (replies := self.replies(task)).empty:
             return Responses()
         materials = materials_of(self.folder, self.manifest, self.records, TASKS[task])
+        if READ_BY in replies:
+            materials = replace(materials, carried=(*materials.carried, READ_BY))
         responses, levels = TASKS[task].tabulate(replies, materials), self.manifest.get("conditions", {})
+        if len(
+            responses.probes
+        ):  # They have no column for conditions, so the name holds those, as in Study 2.
+            name = provenance.group_name(self.manifest)
+            responses = replace(responses, probes=responses.probes.assign(respondent=name))
         if responses.trials.empty:
             return responses
-        return replace(responses, trials=responses.trials.assign(**levels), conditions=tuple(levels))
+        trials = responses.trials.copy()
+        for name, level in levels.items():
+            trials[name] = level
+        return replace(responses, trials=trials, conditions=tuple(levels))
 
 
 def is_run(path: str | PathLike[str]) -> bool:
@@ -67,15 +101,29 @@ def load_run(path: str | PathLike[str]) -> ScoredRun:
     """Read and score a run."""
     folder = Path(path)
     store.read_manifest(folder)
-    records = store.read_records(folder)
+    stored = store.read_records(folder)
+    records = untangled(stored)
     manifest = store.read_manifest(folder)  # A run in progress may have begun another task meanwhile.
     scorer, corrections = Scorer(manifest), review.corrections(folder, manifest, records)
     readings = {key: scorer.read(record) for key, record in store.answered(records).items()}
-    return ScoredRun(folder, manifest, records, readings | corrections, frozenset(corrections))
+    undecided = {key: records[key] for key, reading in readings.items() if reading.status == UNDECIDED}
+    verdicts = judged.read_verdicts(folder, undecided)
+    for key, verdict in verdicts.items():
+        if verdict["found"] == judged.ANSWER:
+            try:
+                readings[key] = scorer.corrected(records[key], verdict["reading"] or "")
+            except ValueError:
+                raise InputError(
+                    f"{folder / judged.JUDGED}: the reading of {key} is none of its options. Delete that line. "
+                    f"Your own readings belong in {review.CORRECTIONS}."
+                ) from None
+    return ScoredRun(
+        folder, manifest, stored, records, readings | corrections, frozenset(corrections), verdicts
+    )
 
 
 def read_run(path: str | PathLike[str]) -> Responses:
-    """Score a run, finished or not, from its raw replies and the user's corrections. Nothing is written."""
+    """Score a run, finished or not, from its raw replies and any readings beside them. Nothing is written."""
     return responses_of(load_run(path))
 
 
@@ -83,7 +131,7 @@ def responses_of(run: ScoredRun) -> Responses:
     """The shared tables of a scored run."""
     about = Responses(
         categories={concept: kind for concept, kind in run.manifest.get("concepts", {}).items() if kind},
-        provenance=provenance.properties(run.manifest, run.records),
-        notes=tuple(provenance.notes(run.manifest, run.records, len(run.corrected))),
+        provenance=provenance.properties(run.manifest, run.records, run.verdicts),
+        notes=run.notes(),
     )
     return combine([about, *map(run.tabulated, TASKS)])

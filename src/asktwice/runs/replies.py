@@ -6,7 +6,7 @@ import re
 from asktwice.data.checks import MARK
 from asktwice.data.options import OPTIONS
 from asktwice.data.spreadsheet.values import number
-from asktwice.respondents.exchange import LENGTH
+from asktwice.respondents.exchange import FILTERED, LENGTH
 from asktwice.runs.store import Manifest, Record
 from asktwice.tasks.english.replies import READ, REFUSED, UNDECIDED
 from asktwice.tasks.parts.reading import UNREAD, YES_OR_NO, Reading, Said, Trial, picked, reading_of
@@ -45,7 +45,7 @@ class Scorer:
     def read(self, record: Record) -> Reading:
         """The automatic reading of a reply."""
         trial = self.trial(record)
-        if "refusal" in record or (record.get("finish") == "content_filter" and not reply_text(record)):
+        if "refusal" in record or (record.get("finish") == FILTERED and not reply_text(record)):
             return reading_of(trial, REFUSED)
         if record.get("logprobs") == {}:  # None of the options was among the server's likeliest tokens.
             return reading_of(trial, UNDECIDED)

@@ -8,6 +8,7 @@ import pandas as pd
 from asktwice.data.spreadsheet.editing import read_edited, rewritten
 from asktwice.errors import InputError, SourceUnavailable
 from asktwice.runs import store
+from asktwice.runs.judged import LABEL
 from asktwice.runs.replies import Scorer, reply_text
 from asktwice.runs.store import Manifest, Record
 from asktwice.tasks.english.replies import UNDECIDED
@@ -16,6 +17,7 @@ from asktwice.tasks.parts.reading import Reading
 
 REVIEW, CORRECTIONS = "review.csv", "corrections.csv"
 _COLUMNS = ["id", "task", "trial", "prompt", "reply", "correction"]
+_JUDGES = f"{LABEL} reading"  # A further column, which asktwice fills while the run has a judge.
 _LONGEST_CELL = 30_000  # Excel takes 32,767 characters.
 
 
@@ -65,29 +67,40 @@ def corrected_rows(folder: Path) -> pd.DataFrame:
 
 
 def updated_sheets(
-    folder: Path, manifest: Manifest, records: dict[str, Record], read: dict[str, Reading]
+    folder: Path,
+    manifest: Manifest,
+    records: dict[str, Record],
+    read: dict[str, Reading],
+    verdicts: dict[str, Record],
 ) -> tuple[dict[str, str], int]:
-    """The new text of each sheet, and how many replies wait for review.
+    """The new text of each sheet, and how many replies are still undecided.
 
     Filled-in rows move to corrections.csv, and newly undecided replies join the review. Every other row stays as
-    the user left it, unless it needs no review any more and has no note.
+    the user left it, unless it needs no review any more and has no note. A reply that a judge has read stays
+    too, with that reading beside it, so that the user can overrule it.
     """
     corrected, review = corrected_rows(folder), _sheet(folder / REVIEW).query("correction == ''")
     settled = set(corrected.loc[corrected["correction"] != "", "id"])
-    waiting = [key for key, one in read.items() if one.status == UNDECIDED and key not in settled]
+    undecided = {key for key, one in read.items() if one.status == UNDECIDED} - settled
+    waiting = [key for key in read if key in undecided or (key in verdicts and key not in settled)]
+    review = review.drop(columns=_JUDGES, errors="ignore")
     ids = review["id"].str.lower()
     has_note = (review.drop(columns=_COLUMNS, errors="ignore") != "").any(axis=1)
     review = review[ids.isin(waiting) | has_note | ~ids.isin(list(read))]
     present = set(ids)
     new = _review_rows(manifest, {key: records[key] for key in waiting if key not in present})
     columns = list(dict.fromkeys([*(review.columns if len(ids) else ()), *_COLUMNS, *review.columns]))
-    sheets = {CORRECTIONS: corrected, REVIEW: pd.concat([review, new], ignore_index=True)[columns]}
+    review = pd.concat([review, new], ignore_index=True)[columns]
+    if verdicts:
+        readings = {key: verdict["reading"] or verdict["found"] for key, verdict in verdicts.items()}
+        review[_JUDGES] = [readings.get(key.lower(), "") for key in review["id"]]
+    sheets = {CORRECTIONS: corrected, REVIEW: review}
     texts = {
         name: rewritten(folder / name, table)
         for name, table in sheets.items()
         if len(table) or (folder / name).exists()
     }
-    return texts, len(waiting)
+    return texts, len(undecided)
 
 
 def _review_rows(manifest: Manifest, undecided: dict[str, Record]) -> pd.DataFrame:

@@ -2,8 +2,10 @@
 
 import gzip
 import re
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -12,9 +14,13 @@ from asktwice.data.responses import gives_an_option
 from asktwice.data.tables import csv_text
 from asktwice.data.writing import Destination, starts_with
 from asktwice.errors import InputError, option
-from asktwice.runs import materials, provenance, review, store
-from asktwice.runs.reading import ScoredRun, load_run
+from asktwice.respondents.exchange import RunStopped
+from asktwice.runs import judged, materials, provenance, review, store
+from asktwice.runs.judging import judge_run
+from asktwice.runs.reading import READ_BY, ScoredRun, load_run
+from asktwice.runs.respondent import RespondentOptions
 from asktwice.runs.store import Record
+from asktwice.runs.thoughts import untangled
 from asktwice.tasks.english.replies import READ, sentences
 from asktwice.tasks.english.restated import key_of, without_passage
 from asktwice.tasks.parts.features import SHEET
@@ -33,12 +39,23 @@ _RATES = {
 
 
 def score(
-    folder: str | PathLike[str], *, pack: str | PathLike[str] | None = None, force: bool = False
+    folder: str | PathLike[str],
+    *,
+    pack: str | PathLike[str] | None = None,
+    judge: str | PathLike[str] | Callable[[str], str] | None = None,
+    base_url: str | None = None,
+    remove_judge: bool = False,
+    force: bool = False,
+    **asking: Any,
 ) -> str:
     """Score a run afresh, update its sheets, and return a summary to print.
 
     `pack` names a folder for a compressed copy that does not quote the paper's items. `force` replaces tables of
     scores, or files in that folder, that asktwice did not write or that were changed since.
+
+    `judge` is a model, as `run` takes one, that says which option each undecided reply gives. Its readings are stored
+    as model-labelled, so the same call resumes, and `remove_judge` discards them first. `base_url` and any further
+    keywords, such as `temperature` or `max_tokens`, say how to ask it, as they do in `run`.
 
     >>> import asktwice
     >>> _ = asktwice.run(lambda prompt: "No.", "runs/contrary", items=asktwice.generate_items(8))  # doctest: +ELLIPSIS
@@ -48,23 +65,44 @@ def score(
     """
     folder = Path(folder)
     store.read_manifest(folder)
+    options = _judge(judge, asking | ({} if base_url is None else {"base_url": base_url}))
     with store.sole_writer(folder):
+        scores_destination(folder, force).check([SCORES, COUNTS] if options or remove_judge else [])
+        if remove_judge:
+            (folder / judged.JUDGED).unlink(missing_ok=True)
+        failure = judge_run(load_run(folder), options) if options else None
         summary = write_scores(folder, force)
+        if failure:
+            raise RunStopped(failure)
         if pack is not None:
             _pack(load_run(folder), Path(pack), force)
     return summary
 
 
+def _judge(judge: Any, asking: dict[str, Any]) -> RespondentOptions | None:
+    if unknown := asking.keys() - (RespondentOptions.model_fields.keys() - {"model"}):
+        raise InputError(f"score has no option {option(min(unknown))}. Check its spelling.")
+    if judge is None:
+        if asking:
+            raise InputError(f"{option(min(asking))} says how to ask a judge. Give {option('judge')} too.")
+        return None
+    if not (callable(judge) or (isinstance(judge, str | PathLike) and str(judge).strip())):
+        raise InputError(f"{option('judge')} must be a name, a folder, a server's model id or a function.")
+    return RespondentOptions(model=judge if callable(judge) else str(judge), **asking)
+
+
 def scores_destination(folder: Path, force: bool) -> Destination:
     """A run's folder as the place of its two tables of scores, which are known by their headers."""
-    headers = {SCORES: _SCORES, COUNTS: _COUNTS}
-    return Destination(folder, "score", force, lambda path: starts_with(path, headers[path.name]))
+    headers = {SCORES: [_SCORES, [*_SCORES, READ_BY]], COUNTS: [_COUNTS]}
+    return Destination(
+        folder, "score", force, lambda path: any(starts_with(path, one) for one in headers[path.name])
+    )
 
 
 def write_scores(folder: Path, force: bool) -> str:
     """`score`, for a caller that holds the folder's lock."""
     run = load_run(folder)
-    sheets, waiting = review.updated_sheets(folder, run.manifest, run.records, run.readings)
+    sheets, waiting = review.updated_sheets(folder, run.manifest, run.records, run.readings, run.verdicts)
     counts = _counts(run)
     scores_destination(folder, force).write(
         {SCORES: csv_text(_scores(run)), COUNTS: csv_text(counts)}, sheets
@@ -72,7 +110,7 @@ def write_scores(folder: Path, force: bool) -> str:
     materials.save_transcription(folder, run.manifest, run.records)
     lines = [_in_words(row.dropna()) for _, row in counts.iterrows()]
     lines.append(f"Tokens: {provenance.token_use(run.records)}.")
-    lines += provenance.notes(run.manifest, run.records, len(run.corrected))
+    lines += run.notes()
     if waiting:
         lines.append(f"Undecided replies that you can correct in {folder / review.REVIEW}: {waiting:,}.")
     return "\n".join(lines)
@@ -83,9 +121,15 @@ def _scores(run: ScoredRun) -> pd.DataFrame:
     for key, one in run.readings.items():
         record = run.records[key]
         if TASKS[record["task"]].answers(record["trial"]):
-            marks = (one.response, one.accuracy, one.lenient, key in run.corrected)
+            marks = (
+                one.response,
+                one.accuracy,
+                one.lenient,
+                key in run.corrected,
+                *run.read_by(key).values(),
+            )
             rows.append((key, record["task"], review.trial_label(record), *marks))
-    return pd.DataFrame(rows, columns=_SCORES)
+    return pd.DataFrame(rows, columns=[*_SCORES, *[READ_BY] * bool(run.corrected or run.verdicts)])
 
 
 def _counts(run: ScoredRun) -> pd.DataFrame:
@@ -131,28 +175,36 @@ def _pack(run: ScoredRun, target: Path, force: bool) -> None:
     corrections = review.corrected_rows(run.folder).query("correction != ''")[["id", "correction"]]
     scores = csv_text(_scores(run).drop(columns="id"))  # Hashes do not compress.
     listed = run.folder / SHEET
+    texts = {key: prompts.get(record["trial"].get("item")) for key, record in run.stored.items()}
+    records = {key: _unquoted(record, texts[key]) for key, record in run.stored.items()}
+    as_read = untangled(records)
+    verdicts = [
+        _unquoted(verdict, texts[key]) | {"reply_hash": judged.reply_hash(as_read[key])}
+        for key, verdict in run.verdicts.items()
+    ]
     files = {
         store.MANIFEST: store.manifest_text(run.manifest),
         store.REPLIES: None,
-        store.PACKED_REPLIES: store.packed(_unquoted(record, prompts) for record in run.records.values()),
+        store.PACKED_REPLIES: store.packed(records.values()),
+        judged.JUDGED: store.as_lines(verdicts) or None,
         COUNTS: csv_text(_counts(run)),
         f"{SCORES}.gz": gzip.compress(scores.encode(), mtime=0),
         review.CORRECTIONS: csv_text(corrections) if len(corrections) else None,
         SHEET: listed.read_bytes() if listed.exists() else None,
     }
     # A copy may be all that is left of a run, so only the same run, grown or corrected, replaces it.
-    first = next(iter(store.answered(run.records).values()), None)
+    first = next(iter(store.answered(run.stored).values()), None)
     identity = store.reply_id(run.manifest["model"], {"seed": run.manifest["seed"], "first": first})
     Destination(target, f"score --pack {identity}", force).write(files)
 
 
-def _unquoted(record: Record, prompts: dict[str, str]) -> Record:
-    """A record with markers where the model copied the passage or the question of a paper's item."""
-    if not (prompt := prompts.get(record["trial"].get("item"))):
+def _unquoted(record: Record, prompt: str | None) -> Record:
+    """A record with markers where it copies the passage or the question of `prompt`, a paper's item."""
+    if not prompt:
         return record
     key, question = key_of(prompt), re.escape(sentences(prompt)[-1])
     return record | {
         field: re.sub(question, "[question]?", without_passage(record[field], key), flags=re.IGNORECASE)
-        for field in ("text", "reasoning")
+        for field in ("text", "reasoning", "refusal", "error")
         if isinstance(record.get(field), str)
     }

@@ -1,49 +1,21 @@
 """Asking the open questions of one task, and storing each reply as it arrives."""
 
-import dataclasses
-import math
-import random
-import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable
 from contextlib import closing
-from typing import Protocol
-
-from tqdm import tqdm
 
 from asktwice.errors import option
 from asktwice.respondents.exchange import STOP, Reply, Request, RunStopped
-from asktwice.runs import store
+from asktwice.runs import forced, store
 from asktwice.runs.plan import Question
+from asktwice.runs.progress import Progress
 from asktwice.runs.replies import Scorer
+from asktwice.runs.respondent import Respondent
 from asktwice.runs.store import Manifest, Record
+from asktwice.runs.thoughts import untangled, whole_text
 from asktwice.tasks.english.replies import CUT_OFF, visible_text
 
 FIRST_REPLIES = 12
-
-
-class Respondent(Protocol):
-    """A local model, a server or a function."""
-
-    def ask(
-        self, requests: Sequence[Request], wrote: Callable[[int], None]
-    ) -> Generator[tuple[int, Reply], None, None]:
-        """Each request's position and its reply. `wrote` is told of tokens as they are written."""
-
-    def rendered(self, request: Request) -> str:
-        """A request in the last form that can be seen from here."""
-
-
-class _Progress(tqdm):
-    """A bar of requests that also counts tokens, as long replies can all be unfinished for many minutes."""
-
-    tokens = 0
-
-    def wrote(self, tokens: int) -> None:
-        self.tokens += tokens
-        if self.tokens and (elapsed := self.format_dict["elapsed"]):
-            self.set_postfix_str(f"{self.tokens:,} tokens, {self.tokens / elapsed:.1f}/s", refresh=False)
-            self.update(0)
 
 
 def still_open(planned: list[Question], records: dict[str, Record]) -> list[Question]:
@@ -68,7 +40,7 @@ def ask_task(
     def remember(key: str, record: Record) -> None:
         replied[key] = record
         if "chat" in record:
-            chats[record["chat"]].append((prompts[key], visible_text(record["text"])))
+            chats[record["chat"]].append((prompts[key], visible_text(whole_text(record))))
 
     for key, record in list(replied.items()):
         remember(key, record)
@@ -77,28 +49,22 @@ def ask_task(
         first = FIRST_REPLIES - len(replied)  # These go ahead of the rest, so an early stop wastes nothing.
         waves[:1] = filter(None, [waves[0][:first], waves[0][first:]])
     done, total = len(replied), len(replied) + len(pending)
-    seconds = 0.2 if sys.stderr.isatty() else 20
-    with _Progress(
-        desc=task.name,
-        initial=done,
-        total=total,
-        unit="request",
-        mininterval=seconds,
-        miniters=0,
-        smoothing=0,
-    ) as bar:
+    with Progress(task.name, done, total) as bar:
         for wave in waves:
             requests = [question.request(manifest, chats[question.prompt.chat]) for question in wave]
             with closing(respondent.ask(requests, bar.wrote)) as arriving:
                 for position, reply in arriving:
                     question = wave[position]
+                    if reply.vector and replied:
+                        _stop_if_ragged(question, reply.vector, next(iter(replied.values())))
                     record = records[question.id] = _record(question, requests[position], reply)
                     append(record)
                     bar.update()
                     if reply.error is None:
                         remember(question.id, record)
                         if len(replied) == FIRST_REPLIES < total and not task.asking.embeds:
-                            _stop_if_cut_off(manifest, task.name, list(replied.values()))
+                            _stop_if_cut_off(manifest, task.name, list(untangled(replied).values()))
+                            _stop_if_improbable(task.name, list(replied.values()))
 
 
 def _waves(pending: list[Question]) -> list[list[Question]]:
@@ -114,23 +80,36 @@ def _waves(pending: list[Question]) -> list[list[Question]]:
 
 
 def _record(question: Question, request: Request, reply: Reply) -> Record:
-    if reply.logprobs is not None:
-        reply = dataclasses.replace(reply, text=_choose(reply.logprobs, request), finish=STOP)
     trial, text, chat, quotable, _ = question.prompt
-    record = {"task": question.task.name, "trial": trial, "chat": chat, "prompt": text if quotable else None}
-    return {key: value for key, value in (record | vars(reply)).items() if value is not None}
+    record: Record = {
+        "task": question.task.name,
+        "trial": trial,
+        "chat": chat,
+        "prompt": text if quotable else None,
+    }
+    record |= vars(reply)
+    if reply.logprobs is not None:
+        choice = forced.chosen(reply.logprobs, request)
+        record |= {"text": choice, "finish": STOP, "option_probability": forced.held(reply.logprobs)}
+    return {key: value for key, value in record.items() if value is not None}
 
 
-def _choose(logprobs: dict[str, float], request: Request) -> str:
-    """The forced choice: the likeliest option, or a seeded draw where the task samples."""
-    if not logprobs:
-        return ""
-    temperature = 1.0 if request.temperature is None else request.temperature
-    stream, best = random.Random(request.seed), max(logprobs.values())
-    if temperature == 0:  # A tie is drawn too, or it would always go to the first option.
-        return stream.choice([option for option, value in logprobs.items() if value == best])
-    weights = [math.exp((value - best) / temperature) for value in logprobs.values()]
-    return stream.choices(list(logprobs), weights)[0]
+def _stop_if_ragged(question: Question, vector: list[float], first: Record) -> None:
+    if len(vector) != len(first["vector"]):
+        raise RunStopped(
+            f"The vector of {question.prompt.text!r} has {len(vector):,} numbers, and that of {first['prompt']!r} had "
+            f"{len(first['vector']):,}, so they cannot be compared. It was not stored. Resume once the same model "
+            f"answers every request, or give another {option('out')}."
+        )
+
+
+def _stop_if_improbable(task: str, first: list[Record]) -> None:
+    share = forced.held_on_average(first)
+    if share is not None and share < forced.ALMOST_NONE:
+        raise RunStopped(
+            f"{task}: in the first {len(first)} requests the options held {forced.in_words(share)}. {forced.advice()} "
+            f"Each needs another {option('out')}. Or repeat the command to go on regardless."
+        )
 
 
 def _stop_if_cut_off(manifest: Manifest, task: str, first: list[Record]) -> None:

@@ -81,22 +81,30 @@ def read_records(folder: Path) -> dict[str, Record]:
     """By id and in the order stored: each request's reply, or its last failure if it has no reply."""
     records: dict[str, Record] = {}
     for path in (folder / PACKED_REPLIES, folder / REPLIES):
-        # What follows the last newline is nothing, or a line that a kill interrupted.
-        for number, line in enumerate(_content(path).split(b"\n")[:-1], start=1):
-            if not line.strip():
-                continue
+        for place, record in lines(path):
             try:
-                record = json.loads(line)
                 key = reply_id(record["task"], record["trial"])
-            except (ValueError, KeyError, TypeError):
+            except (KeyError, TypeError):
                 raise InputError(
-                    f"{path}, line {number}: this is not a stored reply. Delete the line, and resuming the "
-                    "run will ask that request again."
+                    f"{place}: this is not a stored reply. Delete the line, and resuming the run will ask that "
+                    "request again."
                 ) from None
             if key not in records or "error" in records[key]:
                 records.pop(key, None)
                 records[key] = record
     return records
+
+
+def lines(path: Path) -> Iterator[tuple[str, Any]]:
+    """The place and the value of each whole line of a file of JSON lines. A damaged line's value is None."""
+    # What follows the last newline is nothing, or a line that a kill interrupted.
+    for number, line in enumerate(_content(path).split(b"\n")[:-1], start=1):
+        if line.strip():
+            try:
+                value = json.loads(line)
+            except ValueError:
+                value = None
+            yield f"{path}, line {number}", value
 
 
 def _content(path: Path) -> bytes:
@@ -131,10 +139,10 @@ def sole_writer(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def appending(folder: Path) -> Iterator[Callable[[Record], None]]:
-    """A function that stores one record. Hold `sole_writer` first."""
-    whole = _content(folder / REPLIES).rfind(b"\n") + 1
-    with (folder / REPLIES).open("ab", buffering=0) as file:
+def appending(path: Path) -> Iterator[Callable[[Record], None]]:
+    """A function that adds one record to a file of JSON lines. Hold `sole_writer` first."""
+    whole = _content(path).rfind(b"\n") + 1
+    with path.open("ab", buffering=0) as file:
         file.truncate(whole)
         synced = time.monotonic()
 
@@ -145,7 +153,7 @@ def appending(folder: Path) -> Iterator[Callable[[Record], None]]:
                 while line:  # A full disk takes part of a line, and fails on the rest.
                     line = line[file.write(line) :]
             except OSError as error:
-                raise WriteFailed.at(folder / REPLIES, error) from None
+                raise WriteFailed.at(path, error) from None
             if time.monotonic() - synced > 1:  # A kill loses nothing, and a power cut about a second.
                 os.fsync(file.fileno())
                 synced = time.monotonic()
@@ -156,7 +164,12 @@ def appending(folder: Path) -> Iterator[Callable[[Record], None]]:
 
 def packed(records: Iterable[Record]) -> bytes:
     """Records in the compressed form. The same records always give the same bytes."""
-    return gzip.compress(b"".join(map(_line, records)), mtime=0)
+    return gzip.compress(as_lines(records), mtime=0)
+
+
+def as_lines(records: Iterable[Record]) -> bytes:
+    """Records as a file of JSON lines."""
+    return b"".join(map(_line, records))
 
 
 def _line(record: Record) -> bytes:

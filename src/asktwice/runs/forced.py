@@ -1,0 +1,50 @@
+"""Forced choice: picking an option by its log-probability, and telling when the options hold too little to go by."""
+
+import math
+import random
+from collections.abc import Iterable, Mapping
+from statistics import fmean
+
+from asktwice.errors import option
+from asktwice.respondents.exchange import Request
+from asktwice.respondents.thinking import HOW_TO_SWITCH_OFF
+from asktwice.runs.store import Record
+
+ALMOST_NONE = 0.005  # Of the probability, on average over a task's replies.
+
+
+def chosen(logprobs: Mapping[str, float], request: Request) -> str:
+    """The likeliest option, or a seeded draw where the task samples."""
+    if not logprobs:
+        return ""
+    temperature = 1.0 if request.temperature is None else request.temperature
+    stream, best = random.Random(request.seed), max(logprobs.values())
+    if temperature == 0:  # A tie is drawn too, or it would always go to the first option.
+        return stream.choice([answer for answer, value in logprobs.items() if value == best])
+    weights = [math.exp((value - best) / temperature) for value in logprobs.values()]
+    return stream.choices(list(logprobs), weights)[0]
+
+
+def held(logprobs: Mapping[str, float]) -> float:
+    """The probability that a reply begins with any option. One that begins another could take the sum past 1."""
+    return float(f"{min(sum(math.exp(min(value, 0)) for value in logprobs.values()), 1):.4g}")
+
+
+def held_on_average(records: Iterable[Record]) -> float | None:
+    """`held` over those of the records that are forced choices, or None if there is none."""
+    shares = [held(record["logprobs"]) for record in records if "logprobs" in record]
+    return fmean(shares) if shares else None
+
+
+def in_words(share: float) -> str:
+    """A share of the probability, which may be tiny."""
+    return f"{share:.1%} of the probability" if share >= 0.001 else "under 0.1% of the probability"
+
+
+def advice() -> str:
+    """What to do when the options hold almost nothing."""
+    return (
+        f"The model means to begin with something else. If it thinks first, give {option('template_args')} "
+        f"{HOW_TO_SWITCH_OFF}; if it is a base model, give {option('examples')}; or leave out "
+        f"{option('forced_choice')}."
+    )

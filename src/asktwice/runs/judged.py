@@ -1,0 +1,70 @@
+"""A judge's readings of a run's undecided replies, in a file of their own. docs/run-format.md describes it."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from asktwice.errors import InputError, option
+from asktwice.runs import store
+from asktwice.runs.replies import reply_text
+from asktwice.runs.store import Record
+
+JUDGED, FORMAT = "judged.jsonl", 1
+LABEL = "model-labelled"
+ANSWER, NONE, UNREADABLE = (
+    "answer",
+    "none",
+    "unreadable",
+)  # What a judge found, or that its own reply was unclear.
+
+
+class _Required(BaseModel):
+    """What every line of format 1 holds."""
+
+    id: str
+    reply_hash: str
+    judge: str
+    model: str
+    found: str
+    reading: str | None
+
+
+def reply_hash(record: Record) -> str:
+    """What ties a reading to the very text that was read. A request that is asked again keeps its id."""
+    return hashlib.sha256(reply_text(record).encode()).hexdigest()[:16]
+
+
+def read_verdicts(folder: Path, records: Mapping[str, Record]) -> dict[str, Record]:
+    """The judge's lines about these replies, by id."""
+    verdicts = {}
+    for place, line in store.lines(folder / JUDGED):
+        version = line.get("format") if isinstance(line, dict) else None
+        if isinstance(version, int) and version > FORMAT:
+            raise InputError(
+                f"{place} has format {version}, and this asktwice reads up to {FORMAT}. Upgrade asktwice."
+            )
+        try:
+            verdict = _Required.model_validate(line)
+        except ValidationError:
+            raise InputError(
+                f"{place}: this is not a judge's reading. Delete the line, or give {option('remove_judge', True)}."
+            ) from None
+        if verdict.id in records and verdict.reply_hash == reply_hash(records[verdict.id]):
+            verdicts[verdict.id] = line
+    return verdicts
+
+
+def notes(name: str, verdicts: Mapping[str, Record], corrected: frozenset[str]) -> Iterator[str]:
+    """What a reader of the results must be told about the judge."""
+    if not verdicts:
+        return
+    found = [verdict["found"] for verdict in verdicts.values()]
+    overruled = len(corrected & verdicts.keys())
+    yield (
+        f"{name}: a judge, {next(iter(verdicts.values()))['judge']}, read {len(found):,} replies that the rules left "
+        f"undecided, and found an answer in {found.count(ANSWER):,}. These readings are {LABEL}."
+        + (f" Its own reply was unreadable for {n:,}." if (n := found.count(UNREADABLE)) else "")
+        + (f" The user's corrections replace {overruled:,} of them." if overruled else "")
+    )
