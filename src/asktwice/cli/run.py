@@ -69,7 +69,8 @@ def execute(args: argparse.Namespace) -> None:
                 f"--condition gives {name} two levels, {conditions[name]} and {level}. A run has one, so give "
                 "the other a run of its own, with another --out."
             )
-    run(**given | {"prompts": dict(args.prompts or ()), "conditions": conditions})
+    given.update(prompts=dict(args.prompts or ()), conditions=conditions)
+    run(**given)
 
 
 def _triplets(text: str) -> int | str:

@@ -22,14 +22,38 @@ def can_pack(model: Any) -> bool:
 
     On a GPU, attending row by row would cost more than padding does.
     """
+    if model.config._attn_implementation == _ATTENTION:
+        return True  # It has passed before.
     return (
         model.device.type == "cpu"
         and not model.config.is_encoder_decoder
-        and model.config._attn_implementation in ("sdpa", _ATTENTION)
+        and model.config._attn_implementation == "sdpa"
         and model.is_backend_compatible()
         and {"position_ids", "logits_to_keep"} <= set(inspect.signature(model.forward).parameters)
         and all(type(layer) is DynamicLayer for layer in DynamicCache(config=model.config).layers)
+        and _attends_by_row(model)
     )
+
+
+def _attends_by_row(model: Any) -> bool:
+    """Whether each layer hands the rows to its attention exactly once, which only a trial can tell.
+
+    Nemotron's layers drop them and DiffLlama's attend twice. Either would give wrong replies, and no error.
+    """
+    layers: list[Any] = []
+
+    class Watched(_Row):
+        def attend(self, layer: Any, *given: Any) -> torch.Tensor:  # type: ignore[override]
+            layers.append(layer)
+            return super().attend(layer, *given)
+
+    batch = PackedBatch(model)
+    batch._rows = [Watched((), None, 0)]
+    batch.advance([0])
+    if len(layers) == len(set(layers)) == len(DynamicCache(config=model.config).layers):
+        return True
+    model.set_attn_implementation("sdpa")
+    return False
 
 
 class _Row:

@@ -27,6 +27,7 @@ class PaddedBatch:
 
     refills = False
     logits: torch.Tensor
+    _mask: torch.Tensor
 
     def __init__(self, model: Any) -> None:
         self._model = model
@@ -61,7 +62,7 @@ class PaddedBatch:
     def _start(self, prompts: Sequence[Tokens]) -> None:
         model, distinct = self._model, list(dict.fromkeys(prompts))
         ids, mask = padded(distinct, model.device, left=not model.config.is_encoder_decoder)
-        self._mask: torch.Tensor = mask
+        self._mask = mask
         if model.config.is_encoder_decoder:
             self._encoded = model.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state
             start = model.generation_config.decoder_start_token_id

@@ -10,7 +10,7 @@ from asktwice.respondents.exchange import Request
 from asktwice.respondents.thinking import HOW_TO_SWITCH_OFF
 from asktwice.runs.store import Record
 
-ALMOST_NONE = 0.005  # Of the probability, on average over a task's replies.
+ALMOST_NONE = 0.002  # Of the probability, on average over a task's replies.
 
 
 def chosen(logprobs: Mapping[str, float], request: Request) -> str:
