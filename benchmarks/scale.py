@@ -1,4 +1,4 @@
-"""Time and memory of `report` at the papers' size and at ten times it, on many models, and of one very large embedding."""
+"""Time and memory of `report` at the papers' size, at ten times it and on many models, and of one large embedding."""
 
 import json
 import sys

@@ -68,7 +68,7 @@ def test_importing_everything_starts_no_r_torch_or_network():
     modules = [
         ".".join(p.relative_to(PACKAGE.parent).with_suffix("").parts)
         for p in FILES
-        if p.stem not in {"__main__", "cpu", "decoding"}
+        if p.stem not in {"__main__", "cpu", "decoding", "packed", "padded"}
     ]  # The last two are torch code, loaded with a model.
     code = f"""
 import importlib, sys

@@ -14,6 +14,7 @@ from asktwice.data.responses import MODEL, PEOPLE, Judgements, Responses, combin
 from asktwice.data.spreadsheet.reading import Table, name_of, place_of
 from asktwice.errors import InputError
 from asktwice.experiment.exports import is_exports, read_exports
+from asktwice.experiment.time_limits import with_untimed_level
 from asktwice.files.files import FileReader
 from asktwice.papers.dentella.readers import answer_key
 from asktwice.runs.reading import is_run, read_run
@@ -49,7 +50,7 @@ def load(
         raise InputError("There is nothing to read. Name a run, a file or a folder of exports.")
     files = FileReader(columns, agent, scale)
     parts = [_with_item_ids(_read(one, files), number) for number, one in enumerate(found, 1)]
-    responses = combine(_kept_apart(_respelt(_with_same_conditions(parts)), found))
+    responses = combine(_kept_apart(_respelt(_with_same_conditions(with_untimed_level(parts))), found))
     unstated = dict.fromkeys([OPTIONS, *responses.conditions], "")
     responses = replace(
         responses, trials=responses.trials.fillna(unstated), notes=(*files.idle_options(), *responses.notes)
@@ -168,7 +169,7 @@ def _who_did_what(part: Responses) -> set[tuple[str, str, str]]:
     }
     for source in part.judgements:
         if source.agent == PEOPLE and source.concept_columns:
-            done |= {(PEOPLE, rater, source.method) for rater in source.table["rater"].unique()}
+            done |= {(PEOPLE, rater, source.label) for rater in source.table["rater"].unique()}
         else:
             done.add((MODEL, source.respondent, source.method))  # A matrix cannot be pooled either.
     return done

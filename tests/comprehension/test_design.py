@@ -141,3 +141,13 @@ def test_a_factor_that_cannot_be_tested_is_refused(factor, message):
     table = asked([["yes"] * 8] * 2, ["yes", "no"], size="big", serial=range(16))
     with pytest.raises(asktwice.InputError, match=message):
         asktwice.analyse(table, factors=[factor])
+
+
+def test_a_condition_may_be_called_prompt_beside_the_papers_people(tmp_path):
+    for level in ("plain", "terse"):
+        options = {"limit": 3, "conditions": {"prompt": level}, "name": "simulated"}
+        asktwice.run(lambda prompt: "Yes.", tmp_path / level, **options)
+    results = asktwice.analyse(tmp_path, factors="prompt")
+    assert set(results.trials["prompt"]) == {"plain", "terse", "unspecified"}
+    assert results.trials["prompt (item)"].nunique() == 3
+    assert set(results.cell_means.query("group == 'simulated'")["prompt"]) == {"plain", "terse"}

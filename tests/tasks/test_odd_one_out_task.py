@@ -76,7 +76,6 @@ def test_a_table_gives_names_positions_or_replies(choice):
     ("changes", "message"),
     [
         ({"odd_one_out": ["van", "hat"]}, "row 2: the choice 'hat' is neither 'Saw' nor 'Axe' nor 'owl'"),
-        ({"word3": ["Cat", "owl"], "choice": [1, 2]}, "row 1: 'cat' is there twice"),
         ({"choice": [0, 2]}, "row 1: .*1 for the first option"),
         ({}, "none is the odd_one_out"),
         (

@@ -38,9 +38,12 @@ class Design:
         factors: str | Sequence[str],
     ) -> Self:
         """Join the tables and check the factors. Raises `InputError`."""
-        trials = _with_items(trials, items)
+        # A condition may have the name of an item's column, as `prompt` does.
+        trials = _with_items(trials, items.rename(columns={name: f"{name} (item)" for name in conditions}))
         names = factors.split(",") if isinstance(factors, str) else factors
-        crossed = tuple(dict.fromkeys(_column_called(name, trials) for name in names if name.strip()))
+        crossed = tuple(
+            dict.fromkeys(_column_called(name, trials, conditions) for name in names if name.strip())
+        )
         conditions = tuple(name for name in conditions if name in trials)
         levels = {name: _levels(trials[name]) for name in (*crossed, ITEM_SET) if name in trials}
         levels |= {name: trials[name].replace("", None).fillna(UNSPECIFIED) for name in conditions}
@@ -89,12 +92,11 @@ class Design:
             return pd.DataFrame(columns=columns)
         stated = self.trials[rest].replace(UNSPECIFIED, "").assign(group=self.samples())
         trials = self.trials.assign(group=under_conditions(stated, rest)["group"])
-        means = pd.concat(
-            rate_intervals(rows, ["group"], draws=draws, seed=seed).assign(
-                **dict(zip(crossed, key, strict=True))
-            )
-            for key, rows in trials.groupby(crossed)
-        )[columns].sort_values(["outcome", "group", *crossed], ignore_index=True)
+        tables = []
+        for key, rows in trials.groupby(crossed):
+            levels = {name: str(level) for name, level in zip(crossed, key, strict=True)}
+            tables.append(rate_intervals(rows, ["group"], draws=draws, seed=seed).assign(**levels))
+        means = pd.concat(tables)[columns].sort_values(["outcome", "group", *crossed], ignore_index=True)
         if RT not in trials:
             return means
         medians = trials[trials["accuracy"].notna()].groupby(["group", *crossed])[RT].median()
@@ -111,8 +113,10 @@ def _with_items(trials: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
     return trials.assign(**{str(name): joined[name] for name in joined if joined[name].notna().any()})
 
 
-def _column_called(name: str, trials: pd.DataFrame) -> str:
-    usable = [str(one) for one in trials if one in _USABLE or one not in {*RESERVED, "prompt"}]
+def _column_called(name: str, trials: pd.DataFrame, conditions: Sequence[str]) -> str:
+    usable = [
+        str(one) for one in trials if one in {*_USABLE, *conditions} or one not in {*RESERVED, "prompt"}
+    ]
     if found := [one for one in usable if one == name] or [one for one in usable if fold(one) == fold(name)]:
         return found[0]
     if fold(name) in ("model", "setting", "agent"):

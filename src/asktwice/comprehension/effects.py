@@ -30,7 +30,9 @@ TOO_LIBERAL = (
     "p is the paper's test, which has only intercepts for items. Among equal models it rejected 32% of the time in our "
     "simulation, so go by p_permutation."
 )
-_INTERCEPTS_ONLY = "p has only random intercepts, and can be too small if the effect varies. Go by p_permutation."
+_INTERCEPTS_ONLY = (
+    "p has only random intercepts, and can be too small if the effect varies. Go by p_permutation."
+)
 _ALIASED = "The design cannot tell this term from the others."
 _PLAIN_NAME = re.compile(r"[a-z][a-z0-9_]*[a-z0-9]")
 _TAKEN_IN_R = {"unit", "person", "if", "else", "repeat", "while", "function", "for", "in", "next", "break"}

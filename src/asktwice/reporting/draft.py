@@ -88,7 +88,7 @@ def _effect(comparison: Comparison, row: _Row) -> str:
     names = [plain(name) for name in row["term"].split(":")]
     what = f"The {' × '.join(names)} interaction" if len(names) > 1 else f"The effect of {names[0]}"
     verdict = "was significant" if row["p_permutation"] <= 0.05 else "was not significant"
-    glmm = (
+    glmm: str = (
         ""
         if pd.isna(row["p"])
         else f"; mixed model, χ²({row['df']}) = {row['chi2']:.2f}, {p_value(row['p'])}"

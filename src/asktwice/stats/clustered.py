@@ -113,8 +113,8 @@ def level_differences(
     columns = [np.eye(len(levels))[code], cells[["hits"]].to_numpy(dtype=float) / total[:, None]]
     table = np.hstack([*columns, indicators(cells, [(name,) for name in others])])
     if within:
-        sums = pd.DataFrame(np.c_[table, np.ones(len(table))] * total[:, None])
-        sums = sums.groupby(cells[within].to_numpy()).transform("sum").to_numpy()
+        weighted = pd.DataFrame(np.c_[table, np.ones(len(table))] * total[:, None])
+        sums = weighted.groupby(cells[within].to_numpy()).transform("sum").to_numpy()
         table = table - sums[:, :-1] / sums[:, -1:]
     table = table * np.sqrt(total)[:, None]
     explained = _basis(table[:, len(levels) + 1 :])

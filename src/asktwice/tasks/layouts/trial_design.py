@@ -156,7 +156,7 @@ def carried_columns(source: Columns, trials: pd.DataFrame) -> pd.DataFrame:
         )
     if names:
         source.note(
-            f"{listing(names)} went into the trials unchanged. To test any, pass {option('factors')} or "
+            f"{listing(names)} went into the trials unchanged. They are tested only if named in {option('factors')} or "
             f"{option('columns', {CONDITION: 'NAME'})}."
         )
     return pd.DataFrame(carried, trials.index)

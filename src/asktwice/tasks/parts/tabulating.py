@@ -7,7 +7,7 @@ import pandas as pd
 from asktwice.data.responses import Judgements, Options, Responses
 from asktwice.tasks.parts.materials import Materials
 
-_KEPT_IF_KNOWN = ("reply", "status", "ordered")
+_KEPT_IF_KNOWN = ("reply", "status", "ordered", "read_by")
 
 
 def by_group(replies: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
