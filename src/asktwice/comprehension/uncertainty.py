@@ -82,15 +82,14 @@ def difference_interval(
         return np.vstack([np.ones(count), random.standard_exponential((draws, count))])
 
     items = weights(size := len(settings[0][0]))
-    sums = np.zeros((3, draws + 1))  # The first column is the data as they are.
+    sums = np.zeros((4, draws + 1))  # The first column is the data as they are.
     for rates, (hits, total) in settings:
-        drawn = weights(len(hits))
-        used = items * (np.isfinite(rates) & total.any(axis=0))
-        for row, values in enumerate(
-            (np.nan_to_num(rates), drawn @ hits / np.maximum(drawn @ total, 1e-12), 1)
-        ):
-            sums[row] += (used * values).sum(axis=1)
-    model, people = (sums[:2] / sums[2]).round(12)
+        drawn, used = weights(len(hits)), items * (np.isfinite(rates) & total.any(axis=0))
+        drawn /= drawn.mean(axis=1, keepdims=True)
+        # Shares of an item's real trials. Its weighted trials would cancel the weight of an item's only person.
+        shares = [drawn @ (part / np.maximum(total.sum(axis=0), 1)) for part in (hits, total)]
+        sums += [(used * values).sum(axis=1) for values in (np.nan_to_num(rates), 1, *shares)]
+    model, people = (sums[::2] / sums[1::2]).round(12)
     persons = sum(len(hits) for _, (hits, _) in settings)
     if (fewest := min(size, persons) if persons > 1 else size) < 2:
         return float(model[0]), float(people[0]), np.nan, np.nan
