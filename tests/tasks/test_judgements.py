@@ -1,5 +1,7 @@
 import math
+from pathlib import Path
 
+import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,6 +14,11 @@ RATINGS = {
     "Considering 1 as 'extremely dissimilar' and 7 as 'extremely similar', it is 3": 3,
     "0": "undecided", "10": "undecided", "4 or 5": "undecided", "4-5": "undecided", "3/10": "undecided",
     "They are not very similar.": "undecided", "1. Size\n2. Shape": "undecided",
+    "A: 6 Strongly Alike": 6, "A: 2-Unlike.": 2, "3 somewhat different": 3, "4 Neither similar nor dissimilar": 4,
+    '{"why": "Both have 4 legs, so 7?", "rating": 2}': 2, "Some might say 6, but I would give it a 3.": 3,
+    "6. Wait, one is a tool. 2": 2, "## Step 1\nThey differ.\n**Rating:** 2/7": 2, r"\(\boxed{5}\)": 5,
+    "They share 2 similar features.": "undecided", "Both are 4-legged.": "undecided",
+    "I do not understand this question.": "undecided", "I don't entertain such questions.": "refused",
     "I can't help with that.": "refused", "": "empty",
 }  # fmt: skip
 CHOICES = {
@@ -35,6 +42,11 @@ def shown(reading):
 
 def test_ratings():
     assert {reply: shown(score_rating(reply)) for reply in RATINGS} == RATINGS
+
+
+def test_ratings_with_a_reason_or_a_label_of_the_models_own():
+    replies = pd.read_csv(Path(__file__).with_name("cases") / "rating_replies.csv")["reply"]
+    assert [shown(score_rating(reply)) for reply in replies] == [2, 6, 2, "refused", 5]
 
 
 def test_choices():

@@ -63,6 +63,18 @@ def save_transcription(folder: Path, manifest: Manifest, records: dict[str, Reco
         store.write_manifest(folder, manifest)
 
 
+def transcription_summary(folder: Path, manifest: Manifest, records: dict[str, Record]) -> list[str]:
+    """A line that says how many listed phrases gave features and how many are left, or none if nothing was listed."""
+    if not store.answered(records, LISTER.name):
+        return []
+    phrases = transcription(folder, manifest, records)[PHRASE_COLUMNS]
+    kept, left = features.kept_and_left(phrases)
+    return [
+        f"Listed phrases: {kept:,} gave {len(features.most_listed(phrases, None)):,} different feature(s); "
+        f"{left:,} gave none, and are left for review in {folder / SHEET}."
+    ]
+
+
 def _read(path: Path, manifest: Manifest) -> pd.DataFrame:
     sheet = read_edited(path, PHRASE_COLUMNS)
     if missing := [name for name in ("concept", "feature") if name not in sheet]:

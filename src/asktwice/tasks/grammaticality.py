@@ -10,6 +10,7 @@ from asktwice.data.placeholders import fill
 from asktwice.data.responses import Responses
 from asktwice.tasks.english import replies as english
 from asktwice.tasks.english.answers import score_reply
+from asktwice.tasks.english.thinking import thinks_aloud
 from asktwice.tasks.parts.materials import Materials
 from asktwice.tasks.parts.reading import YES_OR_NO, Reading, Said, Trial, read_any_text, reading_of
 from asktwice.tasks.task import Asking, Plan, Prompt, Task
@@ -68,7 +69,8 @@ def _read(trial: Trial, said: Said) -> Reading:
         return read_any_text(trial, said)
     response = score_reply(said.text, "yes", cut_off=said.cut_off).response
     first = "".join(english.sentences(english.statements(english.plain_text(said.text)))[:1]).lower()
-    if response in (english.UNDECIDED, english.CUT_OFF) and (verdict := _VERDICT.search(first)):
+    unread = response == english.UNDECIDED or (response == english.CUT_OFF and not thinks_aloud(first))
+    if unread and (verdict := _VERDICT.search(first)):
         response = "yes" if bool(verdict[1]) == bool(verdict[2]) else "no"
     return reading_of(trial, response)
 

@@ -11,10 +11,12 @@ from asktwice.data.spreadsheet.columns import Columns
 from asktwice.data.spreadsheet.labels import concept_names
 from asktwice.data.spreadsheet.values import each, is_missing
 from asktwice.errors import InputError
+from asktwice.tasks.english.answers import answers_in
 from asktwice.tasks.english.inflection import concept_words
-from asktwice.tasks.english.replies import yes_or_no
+from asktwice.tasks.english.replies import plain_text
+from asktwice.tasks.english.restated import Key
 from asktwice.tasks.layouts.judgement_rows import raters
-from asktwice.tasks.parts.features import listed_counts, transcribed
+from asktwice.tasks.parts.features import kept_and_left, listed_counts, transcribed
 from asktwice.tasks.parts.materials import Materials
 from asktwice.tasks.parts.reading import Said, read_any_text
 from asktwice.tasks.parts.tabulating import by_group, in_order
@@ -52,6 +54,11 @@ def _tabulate(replies: pd.DataFrame, materials: Materials) -> Responses:
             notes += _about_people(unfitted.sum(), sorted(set(rows["concept"]) - set(counts.index)))
         else:
             counts = listed_counts(phrases).clip(upper=1)
+            if materials.listed is None:  # A run prints these counts itself, and has a sheet for the review.
+                kept, left = kept_and_left(phrases)
+                notes.append(
+                    f"{group}: {kept:,} listed phrase(s) gave features, and {left:,} that fitted no rule are left out."
+                )
         if not counts.empty:
             judgements.append(
                 Judgements(group, agent, FEATURES, in_order(counts.astype(float), materials), LISTED)
@@ -77,7 +84,7 @@ def _fits(source: Columns) -> bool:
 def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
     (concepts,) = concept_names(source, source.need("concept"))
     written = each(source.need("reply"), lambda reply: "" if is_missing(reply) else reply)
-    if all(not reply or yes_or_no(reply) for reply in written.unique()):
+    if all(not reply or answers_in(plain_text(reply), Key(), first_only=True) for reply in written.unique()):
         raise InputError(
             f"{source.sheet.place}: no reply is a list of features. If they are answers, add a column `feature`."
         )

@@ -5,17 +5,20 @@ import re
 from typing import NamedTuple
 
 from asktwice.data.responses import MISSING, ONE_WORD, OPEN
-from asktwice.tasks.english import replies
+from asktwice.tasks.english import replies, yes_or_no
+from asktwice.tasks.english.claims import Claim, Kind, claims
 from asktwice.tasks.english.replies import UNDECIDED
-from asktwice.tasks.english.restated import Key, key_of, paper_keys, restated, without_passage
+from asktwice.tasks.english.restated import Key, key_of, only_names, paper_keys, restated, without_passage
+from asktwice.tasks.english.thinking import begins_to_think, thinks_aloud
+from asktwice.tasks.english.voice import after_retraction, without_headings
 
 OTHER = "other"  # A person's reply that gives no answer.
 
-_OPENS_WITH_NO = re.compile(
-    r"no (?!(?:idea|clue|way|answer|one)\b)\w+ (?:did|does|was|were|is)\b", re.IGNORECASE
+_BOTH = frozenset({"yes", "no"})
+_UNPUNCTUATED_NO = re.compile(  # As in "no john did".
+    r"no (?!(?:idea|clue|way|answer|one)\b)\w+ (?:did|does|was|were|is)\b[\w' ]{0,40}\.?", re.IGNORECASE
 )
-_SUPPOSED = re.compile(r"\b(?:if|unless)\b", re.IGNORECASE)
-_DRAWN = re.compile(r"(?:^|[,;] )(?:so|therefore|thus|hence),? ", re.IGNORECASE)
+_ANSWERS_WITHIN = 3  # Sentences. A cut-off reply that takes longer may be all thought.
 
 
 class Score(NamedTuple):
@@ -42,21 +45,22 @@ def score_reply(
     is one of the paper's. `cut_off` says that the reply ended at the token cap.
 
     People and models are read alike. The paper's lenient coding is for models only, so a `person`'s reply that
-    gives no answer is OTHER, and wrong by both codings.
+    gives no answer is OTHER, and wrong by both codings. Nor does it credit a reply in another language, whose
+    errors cannot be seen.
     """
     key = paper_keys().get(fingerprint) or key_of(prompt)
     text = replies.plain_text(reply)
-    text = replies.statements(text if restated(text, key) else without_passage(text, key))
-    said = _answers(text, key, first_only=setting == ONE_WORD, cut_off=cut_off)
-    if not said and _OPENS_WITH_NO.match(text) and not replies.hedges(text):  # As in "no john did".
-        said = {"no"}
+    said = answers_in(text, key, first_only=setting == ONE_WORD, cut_off=cut_off)
     if len(said) == 1:
-        return coded(said.pop(), answer, setting)
+        return coded(min(said), answer, setting)
     if person and reply.strip():
         return coded(OTHER, answer, setting)
     if said:  # It says both, so it holds a clear error.
         return Score(UNDECIDED, 0.0, 0.0)
-    return coded(replies.why_no_answer(reply, cut_off), answer, setting)
+    status = replies.why_no_answer(reply, cut_off)
+    if status == UNDECIDED and not (replies.is_english(text) or only_names(text, key)):
+        return Score(UNDECIDED, 0.0, 0.0)
+    return coded(status, answer, setting)
 
 
 def coded(response: str, answer: str, setting: str) -> Score:
@@ -67,38 +71,42 @@ def coded(response: str, answer: str, setting: str) -> Score:
     return Score(response, float(right), float(right or (response == UNDECIDED and setting != ONE_WORD)))
 
 
-def _answers(text: str, key: Key, *, first_only: bool, cut_off: bool) -> set[str]:
-    """The answers that a reply gives: none, one, or both."""
-    facts = _facts(replies.sentences(text), key, cut_off)
-    parts = replies.sentences(replies.unbroken(text) if cut_off else text)
-    if first_only:
-        words = replies.yes_or_no("\n".join(parts))
-        for part, fact in zip(parts, facts, strict=False):
-            if words and words[0] in replies.yes_or_no(part):
-                break
-            if fact:
-                return {fact}
-        return set(words[:1])
-    # "If it were Bill, the answer would be yes" counts only in a reply that has no other answer.
-    asserted = parts[:1] + [part for part in parts[1:] if not _SUPPOSED.search(part)]
-    for candidate in ("\n".join(asserted), "\n".join(parts)):
-        for conclusion in replies.conclusions(candidate):
-            if stated := replies.yes_or_no(conclusion.partition("\n")[0]):
-                return {stated[0]}
-        if words := replies.yes_or_no(candidate):
-            return set(words)
-    return {fact for fact in facts if fact}
+def answers_in(text: str, key: Key, *, first_only: bool, cut_off: bool = False) -> frozenset[str]:
+    """The answers that a plain text gives: none, one, or both."""
+    parts = replies.utterances(without_headings(text if restated(text, key) else without_passage(text, key)))
+    standing = after_retraction(parts)
+    if cut_off and thinks_aloud(text) and (standing != parts or not yes_or_no.opening(text)):
+        return frozenset()
+    found = claims(parts, key, cut_off)
+    answers = [claim for claim in found if claim.answer]
+    if not answers:
+        unpunctuated = _UNPUNCTUATED_NO.fullmatch(text) and not replies.hedges(text)
+        return frozenset(filter(None, ["no" if unpunctuated else yes_or_no.mistyped(text)]))
+    if cut_off and answers[0].sentence >= _ANSWERS_WITHIN:
+        return frozenset()
+    if first_only and not begins_to_think(text):
+        return frozenset({answers[0].answer})
+    if standing != parts:
+        return _weighed(claims(standing, key, cut_off)) or _BOTH
+    return _weighed(found)
 
 
-def _facts(parts: list[str], key: Key, cut_off: bool) -> list[str | None]:
-    """What each sentence answers by restating. After a hedge, only a drawn conclusion does."""
-    facts: list[str | None] = []
-    hedged = False
-    for part in parts:
-        drawn = _DRAWN.split(part)
-        fact = restated(drawn[-1], key) or restated(part, key)
-        facts.append(fact if len(drawn) > 1 or not hedged else None)
-        hedged = hedged or replies.hedges(part)
-    if cut_off and parts and not parts[-1].endswith((".", "!")):
-        facts[-1] = None
-    return facts
+def _weighed(found: list[Claim]) -> frozenset[str]:
+    """The last conclusion, else the direct answers, else the restated facts, with whatever contradicts them."""
+    conclusions = [at for at, claim in enumerate(found) if claim.kind == Kind.CONCLUSION]
+    if conclusions and found[conclusions[-1]].answer:
+        found = found[conclusions[-1] :]
+    elif conclusions:  # What led up to a conclusion that cannot be read may be just what it rejects.
+        last = found[conclusions[-1]]
+        found = [one for one in found if one.sentence == 0 or one.sentence > last.sentence]
+        if last.denies and any(one.answer == "yes" for one in found):
+            return _BOTH
+    found = [claim for claim in found if claim.answer]
+    outright = [at for at, claim in enumerate(found) if claim.kind != Kind.FACT]
+    if not outright:
+        return frozenset(claim.answer for claim in found)
+    # An answer outweighs its explanation. But after a fact, a "yes" that does not sum up may only concede a point.
+    first = outright[0]
+    rivals = [] if found[first].pointed else found[:first]
+    rivals += [claim for claim in found[first:] if claim.kind != Kind.FACT or claim.pointed]
+    return frozenset(claim.answer for claim in rivals)

@@ -12,21 +12,31 @@ from collections.abc import Iterator
 
 from asktwice.data.responses import SCALE
 from asktwice.tasks.english import replies
+from asktwice.tasks.english.answers import answers_in
 from asktwice.tasks.english.replies import READ
+from asktwice.tasks.english.restated import Key
+from asktwice.tasks.english.thinking import thinks_aloud
 from asktwice.tasks.english.transcription import feature_key
+from asktwice.tasks.english.voice import after_retraction, own_words
 
 _LABELS = {label: point for point, label in SCALE.items()}
 _LABEL = "|".join(_LABELS)
 _NUMBER_WORDS = {word: n for n, word in enumerate(["one", "two", "three", "four", "five", "six", "seven"], 1)}
 _SCALE_TALK = re.compile(
-    r"\b1 ?(?:\([^)]*\) ?)?(?:to|-|–|and) ?7\b(?: ?\([^)]*\))?|(?:out of|/) ?7\b|\b7-point|"
+    r"\b1 ?(?:\([^)]{0,80}\) ?)?(?:to|-|–|and) ?7\b(?: ?\([^)]{0,80}\))?|(?:out of|/) ?7\b|\b7-point|"
     rf"\b[1-7] (?:as|being|means|is|=) (?:the )?(?:{_LABEL}|least|most|lowest|highest)"
+)
+# The start of a model's own name for a point of the scale, as in "6 Strongly Alike".
+_DEGREE = (
+    r"(?:(?:\w+ly|very|somewhat|quite|rather|not|neither) )*"
+    r"(?:(?:dis)?similar|(?:a|un)like|different|(?:un)?related|identical|close|distant|neutral|moderate)"
+    r"(?! (?!nor|in|to|because|as|since)[a-z])\b"
 )
 # A number that counts something ("4 legs") is no rating.
 _NUMBER = re.compile(
-    r"(?<![\w.])(?<!\d,)-?\d+(?:\.\d+)?(?![\w%]|[.,]\d|-[a-z])"
-    r"(?! (?!(?:on|because|as|since|for|in|which|and|or|to|is|would|seems|"
-    r"extremely|very|likely|neutral)\b)[a-z])"
+    r"(?<![\w.])(?<!\d,)-?\d+(?:\.\d+)?(?![\w%]|[.,]\d)"
+    rf"(?:(?=[ -]{_DEGREE})|(?!-[a-z]| (?!(?:on|because|as|since|for|in|which|and|or|to|is|would|seems|"
+    r"extremely|very|likely|neutral)\b)[a-z]))"
 )
 _RANGE = re.compile(r" ?(?:-|–|/|to|or|and|out of) ?(?:a )?\d|, ?\d")
 _SIMILAR = r"(?:(?:more|most) (?:\w+ )?(?:similar|related|like|alike)|clos(?:er|est))"
@@ -65,9 +75,10 @@ def score_choice(
 
 def score_verification(reply: str, *, cut_off: bool = False, feature: str = "") -> tuple[float, str]:
     """1 for yes and 0 for no, by the reply's first answer, or by its restating `feature`."""
-    text = replies.statements(replies.plain_text(reply))
-    if said := replies.yes_or_no(replies.unbroken(text) if cut_off else text):
-        return float(said[0] == "yes"), READ
+    text = replies.plain_text(reply)
+    if len(said := answers_in(text, Key(), first_only=True, cut_off=cut_off)) == 1:
+        return float("yes" in said), READ
+    text = replies.statements(text)
     clause, *rest = re.split(r"[.,!\n]| (?:that|because|but) ", text.lower(), maxsplit=1)
     clause = re.sub("can'?(no)?t", "can not", clause)
     affirmed, denials = re.subn(r"(?: do(?:es)?)?(?: not|n't| no)\b", "", clause)
@@ -79,11 +90,19 @@ def score_verification(reply: str, *, cut_off: bool = False, feature: str = "") 
 
 def _unnumbered(text: str) -> str:
     """A text without the numbers of a list."""
-    return re.sub(r"(?m)^\d+[.)]", "", text) if re.search(r"(?ms)^1[.)] .*^2[.)]|:\n1[.)] ", text) else text
+    first = re.search(r"(?m)^1[.)] ", text)
+    listed = first and (text[: first.start()].endswith(":\n") or re.search(r"\n2[.)]", text[first.end() :]))
+    return re.sub(r"(?m)^\d+[.)]", "", text) if listed else text
 
 
 def where_to_look(text: str, cut_off: bool, reasoned: bool) -> Iterator[str]:
-    """The last stated conclusion; without one, the whole reply, or the end of a finished chain of thought."""
+    """The last stated conclusion; without one, the whole reply, or the end of a finished chain of thought.
+
+    Only what the reply asserts counts, and nothing does if it was cut off while it deliberated.
+    """
+    if cut_off and thinks_aloud(text):
+        return
+    text = "\n".join(filter(None, own_words(after_retraction(text.split("\n")))))
     if stated := replies.conclusions(text):
         yield from replies.sentences(stated[0])[:1]
     elif not reasoned:
@@ -101,7 +120,7 @@ def _chosen(text: str, cut_off: bool) -> str | None:
         match[1] or match[2]
         for match in re.finditer(
             rf"(?<!and )([①②]) (?:is|are|would be|seems) (?:\w+ )?(?<!not ){_SIMILAR}|"
-            rf"(?<!not ){_SIMILAR}[^①②.]* (?:is|to|would be):? ([①②])(?! and)",
+            rf"(?<!not ){_SIMILAR}[^①②.]{{0,200}} (?:is|to|would be):? ([①②])(?! and)",
             text,
         )
     }

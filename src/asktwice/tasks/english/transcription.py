@@ -2,61 +2,44 @@
 
 Phrases are broken into predicates ("is covered in stripes" is "have stripes"), a modifier is a feature of
 its own ("has a long neck" is "have neck" and "have long neck"), wordings of one property are merged, and
-synonyms are not. The authors did this by hand. Patterns get less right, so the result is open to correction.
+synonyms are not. The authors did this by hand. Every feature costs a request for every concept, so a phrase that
+the patterns cannot be sure of gives none, and is left for review.
+
+This module finds the phrases of a list and what each is about. `predicates` makes the features.
 """
 
 import re
 from collections.abc import Iterator
 
-from asktwice.tasks.english.inflection import concept_words, english
+from asktwice.tasks.english import lexicon, predicates
+from asktwice.tasks.english.inflection import concept_words
 from asktwice.tasks.english.replies import visible_text
+from asktwice.tasks.english.thinking import thinks_aloud
 
-_MAX_WORDS = 7
-_VERBS = (
-    "eat|live|lay|feed|hunt|swim|climb|move|grow|shed|breathe|use|come|cut|hold|make|need|require|produce|"
-    "change|inhabit|belong|prey|run|work|remove|contain|hibernate|walk|jump|burrow|bite|weigh|spin|rotate"
-)
-_PARTICIPLES = "used|made|found|known|designed|powered|attached|shaped|held|able|capable|native|easy"
-_ADJECTIVES = re.compile(
-    r"(?:\S+(?:ed|ous|al|ic|ble|ive|ful|less|like|ile|ant|proof|weight|held)|large|small|big|long|"
-    r"short|heavy|light|sharp|flat|round|hard|soft|strong|fast|slow|green|brown|black|thin|thick|smooth|"
-    r"scaly|solitary|narrow|wide|broad|slender|tough|sturdy|dry|moist|sticky|compact|gray|grey|"
-    r"white|red|yellow|blue|dark|bright|muscular|circular|unique|tiny|tall|short|cheap|simple|safe)"
-)
-# Headings under which features are listed, as in "Size: up to 5 m". They are not features themselves.
-_HEADINGS = re.compile(
-    r"\b(?:size|shape|colou?r|coloration|weight|length|height|width|depth|thickness|diameter|material|type|"
-    r"habitat|diet|behaviou?r|appearance|characteristic|feature|function|functionality|use|usage|purpose|"
-    r"reproduction|lifespan|design|structure|texture|range|distribution|status|name|specie|option|"
-    r"classification|description|construction|capacity|age|location|movement|adaptation|other|"
-    r"ability|abilitie|system|method|mechanism|number|source|management|habit|safety|power|tool|part)s?$"
-)
-_FILLER = re.compile(
-    r"\b(?:also|typically|usually|often|generally|commonly|primarily|mainly|mostly|very|extremely|highly|"
-    r"relatively|quite|sometimes|always|(?:an? )?(?:wide )?(?:pair|set|variety|range|series|number) of|"
-    r"(?:type|kind|species|group) of)\s+|"
-    r"\b(?:razor|ultra)-"
-)
-_SENTENCE = re.compile(r"\b(?:is|are|was|were|has|have|had|can|will|may|should|you|it|they|allows?)\b|^the ")
-# Not adjectives.
-_NOUNS = {"animal", "mammal", "reptile", "cable", "table", "pedal", "dial", "speed", "light", "file"}
-_ARTICLE = r"(?:an?|the|its|their)"
-_ASIDE = re.compile(
-    r"\s(?:that|which|who|where|when|while|because|such as|including|allowing|making|but)\b.*"
-)
-_PHRASE_END = re.compile(rf"\s(?:for|to|with|on|in|at|of|from|by|as|like|than|called|{_PARTICIPLES})\b.*")
-_AND = r"\s*,\s+(?:and\s+|or\s+)?|\s+(?:and|or)\s+"
+_MOST_WORDS, _LONGEST_PHRASE = 8, 400
+_BULLET = re.compile(r"(?:[-•–+]|\* |\d+[.)]) ?")
+_SENTENCE_END = re.compile(r";|(?<=[.!?]) (?<!e\.g\. )|, (?:and )?(?=(?:it|its|they|some species)\b)")
+_LABEL_END = re.compile(r": | [–—-] |—")
+_CHATTER = re.compile(r"(?:here|sure|list|note|these are|i|you|we|let|overall|would|certainly|of course)\b")
+_ABSENT = re.compile(r"\b(?:no|none|not|absent|lacks?|lacking|without|n/a)\b|n't")
+_FINITE = re.compile(r"\b(?:is|are|was|were|has|have|had|can|will|may|should|you|it|they|allows?)\b|^the ")
 
 
 def transcribe(reply: str, concept: str, *, cut_off: bool = False) -> list[tuple[str, str]]:
     """Each phrase of a reply with each of its features. A phrase that gave none comes with ""."""
-    text = re.sub(r"[*`#]", "", visible_text(reply))
-    text = re.sub(r"(?m)^\s*(?:[-•–]|\d+[.)])\s*", "", text)
-    phrases = re.split(r"\n|;|(?<=[.!?])\s+", text)
+    text = visible_text(reply)
+    phrases = list(_phrases(text))
+    if cut_off and thinks_aloud(text) and not re.search(r"(?m)^(?:[-*]|1\.) ", text):
+        return []  # It never reached its list.
+    if cut_off and not text.endswith((".", ",")):
+        phrases = phrases[:-1]
+    names = "|".join(re.escape(name) for name in (concept_words(concept)["plural"], concept.lower()))
     found = []
-    for phrase in filter(None, (" ".join(one.split()) for one in (phrases[:-1] if cut_off else phrases))):
-        features = [one for one in _phrase(phrase.lower(), concept) if 1 < len(one.split()) <= _MAX_WORDS]
-        found += [(phrase, feature) for feature in dict.fromkeys(features)] or [(phrase, "")]
+    for phrase, section in phrases:
+        readable = section is not None and len(phrase) <= _LONGEST_PHRASE
+        features = _features(phrase.lower().replace("’", "'"), section or "", names) if readable else ()
+        kept = dict.fromkeys(one for one in features if 1 < len(one.split()) <= _MOST_WORDS)
+        found += [(phrase, feature) for feature in kept] or [(phrase, "")]
     return list(dict.fromkeys(found))
 
 
@@ -67,116 +50,72 @@ def feature_key(feature: str) -> str:
     return " ".join(plural_verbs.get(word, re.sub(r"(?<=\w[^s])s$", "", word)) for word in words)
 
 
-def _phrase(phrase: str, concept: str) -> Iterator[str]:
-    if phrase.endswith((":", "?")) or re.match(r"(?:here|sure|list|note|these are|i|you|we)\b", phrase):
-        return
-    label, _, described = re.sub(r"\s*\([^()]*\)", "", phrase).rpartition(": ")
-    text = _FILLER.sub("", described).strip(" .!\"'")
-    text = re.sub(r"^it['’]s ", "it is ", re.sub(r"^they['’]re ", "they are ", text))
-    if (alone := re.fullmatch(rf"(?:it |they )?({_VERBS})s?", text)) and not _HEADINGS.search(text):
-        text = f"can {alone[1]}"
-    names = "|".join(re.escape(name) for name in (concept_words(concept)["plural"], concept.lower()))
-    if 0 < len(label.split()) <= 3:
-        yield from _bare(label, names)
-    subject = rf"(?:(?:{_ARTICLE}|most|many|all|some)\s+)?(?:{names})"
-    if part := re.match(rf"(?:its|their|{subject}['’]s?)\s+(.+?)\s+(?:is|are)\s+(.+)", text):
-        yield from _have(part[1])
-        for quality in re.split(_AND, _ASIDE.sub("", part[2])):
-            if " " not in quality:
-                yield f"have {quality} {part[1]}"
-    elif said := re.match(rf"(?:{subject}|it|they)\s+(.+)", text):
-        yield from _predicates(said[1])
-    elif re.match(rf"(?:has|have|is|are|can|covered|(?:{_VERBS})s?)\s", text):
-        yield from _predicates(text)
-    elif re.match(rf"(?:{_PARTICIPLES})\s", text):
-        yield from _predicates(f"are {text}")
-    elif not _SENTENCE.search(text):
-        yield from _bare(text, names)
-
-
-def _bare(text: str, names: str) -> Iterator[str]:
-    """An entry with no verb, such as "Long, flat snout" or "Cold-blooded"."""
-    if re.search(rf"\b(?:{names})\b", text) or _HEADINGS.search(text):
-        return
-    parts = re.split(_AND, text)
-    if all(_ADJECTIVES.fullmatch(part) for part in parts):
-        yield from (f"are {part}" for part in parts)
-    else:
-        yield from _have(text)
-
-
-def _predicates(text: str) -> Iterator[str]:
-    text = re.sub(r"\s(?:that|which)(?=\s(?:has|have|is used|are used|can)\s)", " and", text)
-    starts = rf"(?:has|have|is|are|can|(?:{_VERBS})(?:s| on| in))\s"
-    for clause in re.split(rf",?\s(?:and|but)\s(?:it\s|they\s)?(?={starts})|,\s(?={starts})", text):
-        clause = re.sub(r"^(?:(?:is|are)\s)?(?:covered (?:in|with|by)|equipped with)\b", "have", clause)
-        clause = re.sub(r"^(?:(?:is|are) (?:known|characterized) (?:for|by)|consists? of)\b", "have", clause)
-        clause = re.sub(r"^(?:(?:is|are) able|ha(?:s|ve) (?:\w+ ){1,2}ability) to\b", "can", clause)
-        verb, _, rest = clause.partition(" ")
-        rest = _ASIDE.sub("", rest).strip(" ,")
-        if verb in ("has", "have", "possess", "possesses", "features", "include", "includes"):
-            yield from _have(rest)
-        elif verb in ("is", "are"):
-            yield from _are(rest)
-        elif verb == "can":
-            rest = re.sub(r"(?<!used)(?<!up) to .*", "", rest) if len(rest.split()) >= _MAX_WORDS else rest
-            yield from (f"can {action}" for action in re.split(_AND, rest)[:1])
-            yield from (f"can {one}" for one in re.split(_AND, rest)[1:] if re.match(rf"(?:{_VERBS})\b", one))
-        elif known := re.fullmatch(rf"({_VERBS})s?", verb):
-            yield from _each_object(known[1], rest)
-
-
-def _each_object(verb: str, rest: str) -> Iterator[str]:
-    """The verb, and any preposition, with each of a list of objects."""
-    first, *others = re.split(_AND, rest)
-    lead = re.match(r"(?:\S+\s)?(?:in|on|of|for|to|from|by|with|near)\s", first)
-    if others and _ADJECTIVES.fullmatch(first.rpartition(" ")[2]) and len(others[0].split()) == 2:
-        first += " " + others[0].split()[1]  # "In tropical and temperate regions".
-    yield f"{verb} {first}"
-    yield from (f"{verb} {lead[0] if lead else ''}{one}" for one in others if one and len(one.split()) < 3)
-
-
-def _noun_phrases(text: str) -> Iterator[tuple[list[str], str]]:
-    """The modifiers and the head of each noun phrase in a list. A lone adjective joins the next one."""
-    waiting: list[str] = []
-    for part in re.split(_AND, text):
-        words = re.sub(rf"^{_ARTICLE}\s+", "", _PHRASE_END.sub("", part)).split()
-        plain = all(re.fullmatch(r"[\w-]+", word) for word in words)
-        if words and all(map(_ADJECTIVES.fullmatch, words)) and part != text and words[-1] not in _NOUNS:
-            waiting += words
-        elif 0 < len(words) <= 4 and plain and not words[-1][0].isdigit():
-            yield waiting + words[:-1], words[-1]
-            waiting = []
-        if _PHRASE_END.search(part) and not re.search(r"\swith\s", part):
-            break  # What follows belongs to the preposition, as in "for cutting and shaping".
-    yield from (([], word) for word in waiting)
-
-
-def _have(text: str) -> Iterator[str]:
-    for modifiers, head in _noun_phrases(_ASIDE.sub("", text).replace(" with ", " and ")):
-        if _HEADINGS.search(head):
-            yield from (f"have {modifier} {head}" for modifier in filter(_ADJECTIVES.fullmatch, modifiers))
-        elif _ADJECTIVES.fullmatch(head) and not modifiers and head not in _NOUNS:
-            yield f"are {head}"
-        elif "no" in modifiers:
-            yield f"have no {head}"
-        else:
-            yield f"have {head}"
-            yield from (f"have {modifier} {head}" for modifier in modifiers)
-
-
-def _are(text: str) -> Iterator[str]:
-    if re.match(rf"(?:{_PARTICIPLES}|not)\s", text):
-        yield from _each_object("are", text)
-        return
-    for modifiers, head in _noun_phrases(text):
-        if head.endswith("ing") or head == "species":
+def _phrases(text: str) -> Iterator[tuple[str, str | None]]:
+    """Each phrase, with the heading or the label that it stands under. A heading itself has None."""
+    section, parent, margin = "", "", 0
+    lines = text.splitlines()
+    for raw, following in zip(lines, [*lines[1:], ""], strict=False):
+        line = " ".join(raw.split())
+        indent = len(raw) - len(raw.lstrip())
+        is_heading = line.startswith("#") or bool(re.fullmatch(r"\*\*[^*]+\*\*|[|: -]+", line))
+        is_heading |= line.startswith("|") and bool(re.fullmatch(r"[|: -]+", following.strip()))
+        if line.startswith("|"):
+            line = ": ".join(cell.strip() for cell in line.strip("|").split("|"))
+        line = re.sub(r"[*`#]", "", line[bullet.end() :] if (bullet := _BULLET.match(line)) else line).strip()
+        if not re.search(r"\w", line):
             continue
-        noun = head in _NOUNS or not _ADJECTIVES.fullmatch(head)
-        counted = re.match(r"an?\s", text) and noun and not head.endswith("s")
-        yield f"are {english().plural_noun(head) if counted else head}"
-        yield from (f"are {modifier}" for modifier in modifiers if _ADJECTIVES.fullmatch(modifier))
-    if use := re.search(r"\s((?:used|made|found)\s.+)", text):
-        yield from _each_object("are", use[1])
-    if parts := re.search(r"\swith\s(.+)", text):
-        yield from _have(parts[1])
+        label = _bare_label(_LABEL_END.split(line)[0]) if len(line) <= _LONGEST_PHRASE else ""
+        if is_heading or (line.endswith(":") and not bullet):
+            section, parent = label, ""
+            yield line, None
+            continue
+        under = parent if indent > margin and parent else section
+        if indent <= margin or not parent:
+            parent, margin = label, indent
+        first, *others = (one.strip() for one in _SENTENCE_END.split(line))
+        yield first, under
+        under = label if _LABEL_END.search(first) else under
+        yield from ((one, under) for one in others if one)
+
+
+def _bare_label(label: str) -> str:
+    return " ".join(re.findall(r"[\w'&-]+", re.sub(r"\([^()]*\)", "", label.lower())))
+
+
+def _features(phrase: str, section: str, names: str) -> Iterator[str]:
+    """The features of "Label: description" or of a phrase alone. `names` matches the concept's names."""
+    if phrase.endswith("?") or _CHATTER.match(phrase):
+        return
+    phrase = re.sub(r" ?\([^()]*\)", "", phrase)
+    *labels, described = _LABEL_END.split(phrase + " ")
+    text = re.sub(r"^\W+|[^\w%]+$", "", lexicon.FILLER.sub("", described))
+    text = re.sub(r"^it's ", "it is ", re.sub(r"^they're ", "they are ", text))
+    topic = _bare_label(labels[-1]) if labels else section
+    if labels and not _ABSENT.search(text) and not re.search(r"[,.]", labels[-1]):
+        yield from _entry(topic, section, names)
+    # Under "Tail", a description with no subject of its own is of the tail.
+    part = topic if lexicon.is_part(topic) and not re.search(rf"\b(?:{names})\b", topic) else ""
+    subject = rf"(?:(?:an?|the|most|many|all|some) )?(?:{names})"
+    if owned := re.match(rf"(?:its|their|{subject}'s?) (.+?) (?:is|are) (.+)", text):
+        yield from predicates.of_a_part(owned[1], owned[2])
+    elif said := re.match(rf"({subject}|it|they) (.+)", text):
+        if not (part and said[1] in ("it", "they")) or re.match(r"can (?!be)|ha(?:s|ve) ", said[2]):
+            yield from predicates.of_a_clause(said[2], any_verb=said[1] == "it" and not topic.endswith("s"))
+    elif predicates.opens_with_a_verb(text):
+        if not part or re.match(r"ha(?:s|ve) |covered ", text):
+            yield from predicates.of_a_clause(text)
+    elif part and predicates.qualities(text):
+        yield from predicates.of_a_part(part, text)
+    elif not _FINITE.search(re.split(" (?:that|which) ", text)[0]):
+        yield from _entry(text, topic, names)
+
+
+def _entry(text: str, topic: str, names: str) -> Iterator[str]:
+    """An entry with no verb, such as "Long, flat snout" or "Cold-blooded". Under "Diet", "Insects" is no part."""
+    if re.search(rf"\b(?:{names})\b", text) or (lexicon.is_heading(text) and not predicates.qualities(text)):
+        return
+    if predicates.qualities(text) or predicates.names_a_kind(text):
+        if not topic or not lexicon.is_heading(topic) or lexicon.DESCRIBES_THE_WHOLE.search(topic):
+            yield from predicates.are(text, sure=False)
+    elif not topic or lexicon.is_part(topic) or lexicon.LISTS_PARTS.search(topic):
+        yield from predicates.have(text, sure=False)

@@ -38,6 +38,12 @@ def transcribed(lists: Iterable[tuple[str, str, Said]]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=PHRASE_COLUMNS, dtype=object)
 
 
+def kept_and_left(phrases: pd.DataFrame) -> tuple[int, int]:
+    """How many phrases of a table gave a feature, and how many gave none."""
+    gave = (phrases["feature"] != "").groupby([phrases[name] for name in ("concept", "run", "phrase")]).any()
+    return int(gave.sum()), int((~gave).sum())
+
+
 def listed_counts(phrases: pd.DataFrame) -> pd.DataFrame:
     """Concepts x features: in how many lists a concept got a feature, with the features ranked.
 

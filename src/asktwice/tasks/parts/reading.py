@@ -20,7 +20,7 @@ from asktwice.tasks.english.replies import (
     visible_text,
     why_no_answer,
 )
-from asktwice.tasks.parts.named_options import named_option, translated_answer
+from asktwice.tasks.parts.named_options import answers_in_translation, named_option
 
 Trial = Mapping[str, Any]  # The fields of one trial. One that has a right answer has `answer` and `setting`.
 
@@ -76,11 +76,11 @@ def answers_of(trial: Trial) -> tuple[str, ...]:
 def read_answer(trial: Trial, said: Said) -> Reading:
     """Read and score a reply to a question that has a right answer."""
     options = options_in(trial.get(OPTIONS))
-    if options != YES_NO:
+    if options != YES_NO or answers_in_translation(said.text):
+        named = named_option(said.text, options, said.cut_off, trial.get("prompt", ""))
         none = OTHER if said.person and said.text.strip() else why_no_answer(said.text, said.cut_off)
-        return reading_of(trial, named_option(said.text, options, said.cut_off) or none)
-    if answer := translated_answer(said.text, options, said.cut_off):
-        return reading_of(trial, answer)
+        reading = reading_of(trial, named or none)
+        return reading._replace(lenient=reading.accuracy)
     score = score_reply(
         said.text,
         trial["answer"],
