@@ -11,7 +11,8 @@ def _words(text: str) -> frozenset[str]:
 VERBS = (
     "eat|live|lay|feed|hunt|swim|climb|move|grow|shed|breathe|use|come|cut|hold|make|need|require|produce|change|"
     "inhabit|belong|prey|run|work|remove|contain|hibernate|walk|jump|burrow|bite|weigh|spin|rotate|fly|dig|hop|"
-    "sleep|sing|crawl|slither|migrate|communicate|provide|protect|operate|transport|emit|build|give|reproduce"
+    "sleep|sing|crawl|slither|migrate|communicate|provide|protect|operate|transport|emit|build|give|reproduce|"
+    "purr|meow|roar|howl|chase|catch|groom|love|bark(?=s)|like(?=s)"
 )
 PARTICIPLES = "used|made|found|known|designed|powered|attached|shaped|held|worn|kept|able|capable|native|easy"
 PREPOSITIONS = (
@@ -25,7 +26,8 @@ FILLER = re.compile(
 )
 FUNCTION_WORDS = _words(
     "is are was were be been being has have had can may will do does not it its they them their this that these "
-    "those which who if when both either each all any some more most less other such up so too there what how etc"
+    "those which who if when both either each all any some more most less other such up so too there what how etc "
+    "none itself themselves yes overall varies vary depends differs ranges"
 ) | frozenset(PREPOSITIONS.split("|"))
 # Modifiers that say nothing without their context, or that hold only of the noun ("a good swimmer" is not good).
 VAGUE = _words(
@@ -45,11 +47,12 @@ PLAIN_ADJECTIVES = _words(
 )
 _ADJECTIVE_ENDING = re.compile(
     r".{2,}(?:ed|ous|[^t]al|ic|[ai]ble|ive|ful|less|like|ile|proof|weight|held|resistant|free)|"
-    r".*(?:[^aeioul]y)|.+-(?:\w+ed|like|toed)"
+    r".{3,}[^m][ae]nt|.*[^aeioul]y|.+-(?:\w+ed|like|toed)"
 )
 _NOUNS_LIKE_ADJECTIVES = re.compile(
     r"(?:animal|mammal|reptile|cable|table|vegetable|pedal|dial|speed|seed|reed|breed|weed|feed|file|tile|pile|"
     r"fabric|music|plastic|garlic|signal|material|cereal|seal|meal|hive|olive|drive|crocodile|automobile|body|"
+    r"rodent|serpent|elephant|component|current|content|nutrient|ingredient|eggplant|pendant|"
     r"battery|berry|cherry|canopy|library|memory|entry|energy|safety|accessory|pantry|baby|puppy|country|city|"
     r"(?:.*(?:ity|ogy|ncy|omy|phy|ery)(?<!slippery)(?<!leathery)(?<!peppery)(?<!watery)(?<!feathery)))"
 )
@@ -63,20 +66,20 @@ KINDS = _words(
 _ATTRIBUTES = (
     "size|shape|colou?r|colou?ration|weight|length|height|width|depth|thickness|diameter|appearance|texture|taste|"
     "flavou?r|smell|design|structure|build|construction|lifespan|span|speed|temperament|nature|diet|behaviou?r|"
-    "habitat|range|capacity|system|mechanism|source|pattern|rate"
+    "habitat|range|capacity|system|mechanism|form|source|pattern|rate"
 )
 _HEADINGS = (
     "material|type|characteristic|feature|trait|function|use|usage|purpose|status|name|specie|option|age|other|"
     "abilitie|method|number|habit|safety|power|tool|part|component|sense|origin|cost|price|brand|style|example|fact|"
     "varietie|variety|breed|care|health|history|anatomy|biology|ecology|taxonomy|cycle|life|summary|overview|detail|"
     "role|threat|predator|prey|food|class|family|order|kingdom|genus|group|aspect|skill|need|benefit|strength|"
-    r"attribute|propertie|qualitie|value|level|activitie|growth|control|defen[cs]e|\w+(?:tion|sion|ity|ness|ment|[ae]nce|ism|ship)"
+    r"attribute|propertie|qualitie|value|level|activitie|tips|growth|control|defen[cs]e|\w+(?:tion|sion|ity|ness|ment|[ae]nce|ism|ship)"
 )
 _ATTRIBUTE = re.compile(rf"(?:{_ATTRIBUTES})s?")
 _HEADING = re.compile(rf"(?:{_ATTRIBUTES}|{_HEADINGS})s?")
 _CONCRETE = re.compile(r"(?:vision|cushion|compartment|segment|attachment|suspension|transmission|ligament)s?")
 # Headings under which a bare noun is a part, and those under which a bare adjective is true of the whole.
-LISTS_PARTS = re.compile(r"\b(?:feature|characteristic|trait|part|component|anatom|physical|appearance|structure|sense)")
+LISTS_PARTS = re.compile(r"\b(?:feature|characteristic|trait|part|component|anatom|physical|appearance|structure|sense|overview|here)")
 DESCRIBES_THE_WHOLE = re.compile(
     r"\b(?:feature|characteristic|trait|physical|appearance|size|shape|colou?r|weight|diet|behavio|temperament|"
     r"personality|classification|type|social|activity|propert)"

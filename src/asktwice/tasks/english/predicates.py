@@ -51,16 +51,21 @@ def of_a_clause(text: str, *, any_verb: bool = False) -> Iterator[str]:
 def qualities(text: str) -> list[str]:
     """The adjectives with which a phrase such as "long and bushy" or "loyal to people" opens, if it has no noun."""
     found = []
-    for part in _AND.split(_NOUN_PHRASE_END.sub("", _ASIDE.sub("", text))):
+    for part in _AND.split(first_noun_phrase(text)):
         if not is_adjective(part) or " " in part:
             return [] if " " in part or not found else found
         found.append(part)
     return found
 
 
+def first_noun_phrase(text: str) -> str:
+    """A phrase up to its first preposition or aside."""
+    return _NOUN_PHRASE_END.sub("", _ASIDE.sub("", text))
+
+
 def names_a_kind(text: str) -> bool:
     """Whether a phrase such as "social animals that live in packs" says what kind of thing a concept is."""
-    return _NOUN_PHRASE_END.sub("", _ASIDE.sub("", text)).rpartition(" ")[2].removesuffix("s") in lexicon.KINDS
+    return first_noun_phrase(text).rpartition(" ")[2].removesuffix("s") in lexicon.KINDS
 
 
 def of_a_part(part: str, description: str) -> Iterator[str]:
@@ -79,7 +84,9 @@ def have(text: str, *, sure: bool = True) -> Iterator[str]:
         return
     for modifiers, noun in _noun_phrases(text.replace(" with ", " and ")):
         head = noun.rpartition(" ")[2]
-        if not sure and (lexicon.is_heading(noun) or names_a_kind(noun) or (" " in noun and not modifiers and text != noun)):
+        # Without a modifier, two words may be a verb and its object, as in "chases mice".
+        verbal = " " in noun and not modifiers and (text != noun or "s " in noun)
+        if not sure and (verbal or lexicon.is_heading(noun) or names_a_kind(noun)):
             continue
         if "no" in modifiers:
             yield " ".join(["have", *modifiers, noun])
@@ -128,7 +135,7 @@ def _kinds(text: str) -> Iterator[str]:
     """The features of "a large cat"."""
     for modifiers, noun in _noun_phrases(text):
         *compound, head = noun.split()
-        if head == "species" or "no" in modifiers:
+        if head == "species" or lexicon.is_attribute(noun) or "no" in modifiers:
             continue
         counted = not head.endswith(("s", "equipment", "furniture")) and re.match("an? ", text)
         kind = " ".join([*compound, english().plural_noun(head) if counted else head])

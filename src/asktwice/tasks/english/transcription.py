@@ -64,22 +64,25 @@ def _phrases(text: str) -> Iterator[tuple[str, str | None]]:
         line = re.sub(r"[*`#]", "", line[bullet.end() :] if (bullet := _BULLET.match(line)) else line).strip()
         if not re.search(r"\w", line):
             continue
-        label = _bare_label(_LABEL_END.split(line)[0]) if len(line) <= _LONGEST_PHRASE else ""
+        label = _bare_label(_LABEL_END.split(line)[0])
+        first, *others = (one.strip() for one in _SENTENCE_END.split(line))
         if is_heading or (line.endswith(":") and not bullet):
-            section, parent = label, ""
-            yield line, None
+            *before, heading = [line] if is_heading else [first, *others]
+            yield from ((one, "") for one in before if one)
+            section, parent = _bare_label(_LABEL_END.split(heading)[0]), ""
+            yield heading, None
             continue
         under = parent if indent > margin and parent else section
         if indent <= margin or not parent:
             parent, margin = label, indent
-        first, *others = (one.strip() for one in _SENTENCE_END.split(line))
-        yield first, under
+        if first:
+            yield first, under
         under = label if _LABEL_END.search(first) else under
         yield from ((one, under) for one in others if one)
 
 
 def _bare_label(label: str) -> str:
-    return " ".join(re.findall(r"[\w'&-]+", re.sub(r"\([^()]*\)", "", label.lower())))
+    return " ".join(re.findall(r"[\w'&-]+", re.sub(r"\([^()]*\)", "", label[:_LONGEST_PHRASE].lower())))
 
 
 def _features(phrase: str, section: str, names: str) -> Iterator[str]:
@@ -112,9 +115,9 @@ def _features(phrase: str, section: str, names: str) -> Iterator[str]:
 
 def _entry(text: str, topic: str, names: str) -> Iterator[str]:
     """An entry with no verb, such as "Long, flat snout" or "Cold-blooded". Under "Diet", "Insects" is no part."""
-    if re.search(rf"\b(?:{names})\b", text) or (lexicon.is_heading(text) and not predicates.qualities(text)):
+    if re.search(rf"\b(?:{names})\b", text):
         return
-    if predicates.qualities(text) or predicates.names_a_kind(text):
+    if predicates.qualities(text) or (predicates.names_a_kind(text) and "diet" not in topic):
         if not topic or not lexicon.is_heading(topic) or lexicon.DESCRIBES_THE_WHOLE.search(topic):
             yield from predicates.are(text, sure=False)
     elif not topic or lexicon.is_part(topic) or lexicon.LISTS_PARTS.search(topic):

@@ -14,7 +14,8 @@ _REPORTED = (
 )
 # "If I had to choose" and "if we go by the text" suppose nothing.
 _SUPPOSED = (
-    r"(?:if|unless)(?! (?:I|we|you) (?:ha(?:d|ve) to|must|go|stick|rely|only|strictly)\b| forced| pressed)|"
+    r"(?:if|unless)(?! (?:I|we|you) (?:ha(?:d|ve) to|must|go|stick|rely|only|strictly|"
+    r"(?:were to )?(?:rate|choose|pick|guess|answer|assign|give))\b| forced| pressed)|"
     r"suppose that|supposing|whether:|otherwise,|had (?:it|the \w+) (?:been|said)"
 )
 _SET_ASIDE = re.compile(rf"\b(?:{_REPORTED}|{_SUPPOSED})(?!\w)", re.IGNORECASE)

@@ -35,7 +35,7 @@ _SHORT_FORMS = {"yes": ("y", "ya", "yah", "yeh", "yup"), "no": ("n", "nah")}
 _NO_SLIPS = {
     "do", "go", "so", "to", "now", "nor", "nod", "yet", "yen", "eyes",
     "bo", "jo", "neo", "noa", "des", "les", "wes", "yves",
-    "o", "ho", "po", "ano",  # Yes in Tagalog, Nepali, Albanian and Czech.
+    "oo", "ho", "po", "ano",  # Yes in Tagalog, Nepali, Albanian and Czech.
 }  # fmt: skip
 
 
@@ -68,7 +68,8 @@ def synonym(sentence: str) -> str | None:
 
 def mistyped(text: str) -> str | None:
     """The answer in a lone word with one slip, such as "yse" or "np". Other words and names are no slips."""
-    word = re.sub(r"(\w)\1+", r"\1", text.lower().strip(" .,!\n"))
-    if not (word.isalnum() and word.isascii()) or word in _NO_SLIPS:
+    typed = text.lower().strip(" .,!\n")
+    word = re.sub(r"(\w)\1+", r"\1", typed)
+    if not (word.isalnum() and word.isascii()) or {typed, word} & _NO_SLIPS:
         return None
     return next((one for one, forms in _SHORT_FORMS.items() if word in forms or one_edit(word, one)), None)
