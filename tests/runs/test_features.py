@@ -1,6 +1,8 @@
 import pytest
 
 from asktwice.errors import InputError
+from asktwice.runs import store
+from asktwice.runs.materials import transcription_summary
 from asktwice.runs.reading import read_run
 
 
@@ -26,6 +28,19 @@ def test_verified_features_are_the_listed_cells_and_the_affirmed_ones(ask, denie
     assert list(tables["listed"].sum()) == [4, 1]  # "tail" and "tails" are one feature.
     assert tables[""].fillna(-1).to_numpy().tolist() == [[1, 1], [1, 1], [1, -1], [1, 1]]
     assert "In one word, Yes/No: Can wolves swim ?" in [call.prompt for call in denier.calls]
+
+
+def test_the_summary_counts_the_phrases_that_gave_features_and_those_left_for_review(ask, server):
+    def summary(folder):
+        return transcription_summary(folder, store.read_manifest(folder), store.read_records(folder))
+
+    server.script = lambda call: "- Has a long tail\n- **Size:** Varies widely\n- Can swim"
+    folder = ask("listing", limit=1)
+    left = f"and are left for review in {folder / 'features.csv'}."
+    assert summary(folder) == [f"Listed phrases: 10 gave 3 different feature(s); 5 gave none, {left}"]
+    (folder / "features.csv").write_text("concept,phrase,feature\nOtter,Size,are small\n")
+    assert summary(folder) == [f"Listed phrases: 1 gave 1 different feature(s); 0 gave none, {left}"]
+    assert summary(ask("ratings", out="rated", limit=1)) == []
 
 
 def test_a_borrowed_list_lends_no_cells(ask, denier):

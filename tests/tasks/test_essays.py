@@ -143,7 +143,10 @@ def test_any_plain_question_can_be_answered_in_its_own_words():
 
 
 def test_without_the_question_only_an_opening_denial_is_a_no():
-    expected = {"There is no indication that Molly hugged John.": "no", "Hm. Nothing shows that it rained.": "undecided"}
+    expected = {
+        "There is no indication that Molly hugged John.": "no",
+        "Hm. Nothing shows that it rained.": "undecided",
+    }
     assert read(expected, prompt="") == expected
 
 

@@ -1,7 +1,11 @@
+from itertools import chain
+
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import asktwice
 from asktwice.data.options import PAIRS, options_in
 from asktwice.tasks.parts.reading import Said, read_answer
 
@@ -11,14 +15,16 @@ REPLIES = {
     "A|B|C": {
         "B": [
             "B", "b.", "**B**", "(B)", "B) Bo", "B. Bo", "B: Bo", "Option B", "The answer is B", "Antwort: B", "Bo",
-            "The correct answer is **B) Bo**.", "Die richtige Antwort ist B.", "答案是B。", "Ｂ", "B, not A.", "B is correct.",
+            "The correct answer is **B) Bo**.", "Die richtige Antwort ist B.", "答案是B。",
+            "Ｂ", "B, not A.", "B is correct.",
             "I'd go with B because Al saw him.", "A man saw Bo, so B.", "A) Al\nB) Bo\nC) Cy\n\nAnswer: B", "✅ B",
             "A) Al\nB) Bo\nC) Cy\n\nB", "A) Al is wrong.\nB) Bo is right.", "It's not (A). It's B.", r"$\boxed{B}$",
             "Answer: A. Wait, I misread. Answer: B", "Some might say: A. I choose B.", '{"answer": "B"}', "Bo (B)",
             "**Answer:**\n\nB", "A? No, B.", "B\n\nA) Al saw.\nB) Bo was seen.",
         ],
         "undecided": [
-            "A man was seen.", "The answer is a bit unclear.", "Answer: A man", "A) Al B) Bo C) Cy", "A, B, C", "A or B",
+            "A man was seen.", "The answer is a bit unclear.", "Answer: A man", "A) Al B) Bo C) Cy", "A, B, C",
+            "A or B",
             "The answer is A or B.", "The answer is A, or maybe B.", "Not A.", "The answer is not A.", "Nicht A.", "D",
             "A is wrong.", "Option A (Al) is incorrect.", "(A) is not it.", "A. Al\nB. Bo", "At 9 a.m.", "A / B / C",
             "A tempting answer is A.", "If Bo saw Al, the answer is A.", "The wrong answer is A.", "Vitamin C.",
@@ -39,7 +45,8 @@ REPLIES = {
         ],
     },
     "": {
-        "yes": ["ja", "Ja.", "Oui, bien sûr.", "¡Sí!", "Да.", "はい、そうです。", "是的，她推了他。", "Antwort: Ja", "Ano"],
+        "yes": ["ja", "Ja.", "Oui, bien sûr.", "¡Sí!", "Да.", "はい、そうです。", "是的，她推了他。",
+                "Antwort: Ja", "Ano"],
         "no": ["Nein.", "Non.", "No, no lo hizo.", "Нет, не толкала.", "いいえ", "Nein. The text does not say so."],
         "undecided": ["Ja, nein.", "No, tak.", "Si elle l'a fait", "Da steht nichts.", "No sé."],
     },
@@ -50,7 +57,11 @@ REPLIES = {
         "undecided": ["I cannot agree.", "Disagree"],
     },
     "Al|Bo": {"Bo": ["Bo.", "Bo, because Al saw him."], "undecided": ["In the story, Al, who is tall, saw someone."]},
-    "猫|犬|子猫": {"猫": ["猫", "猫です。", "答えは「猫」です。"], "子猫": ["子猫。"], "undecided": ["猫ではありません。", "「猫」ではない", "猫か犬"]},
+    "猫|犬|子猫": {
+        "猫": ["猫", "猫です。", "答えは「猫」です。"],
+        "子猫": ["子猫。"],
+        "undecided": ["猫ではありません。", "「猫」ではない", "猫か犬"],
+    },
     "是|否": {"是": ["是。", "是的"], "否": ["答案：否", "不是。"], "undecided": ["是否正确", "但是"]},
     "C|C#|C++": {"C#": ["C#"], "C++": ["c++."], "C": ["C"], "undecided": ["**C#**"]},
 }  # fmt: skip
@@ -69,11 +80,15 @@ def test_what_a_reply_names(options):
 
 @pytest.mark.parametrize("options", REPLIES)
 def test_an_unread_reply_is_never_leniently_right(options):
-    assert {read(reply, options, options_in(options)[0]).lenient for reply in REPLIES[options]["undecided"]} == {0}
+    assert {
+        read(reply, options, options_in(options)[0]).lenient for reply in REPLIES[options]["undecided"]
+    } == {0}
 
 
 def test_a_cut_off_reply_may_have_gone_on():
-    assert [read(one, "A|B|C", cut_off=True).response for one in ("Well, A", "A) Al", "The answer is A")] == ["cut off"] * 3
+    assert [read(one, "A|B|C", cut_off=True).response for one in ("Well, A", "A) Al", "The answer is A")] == [
+        "cut off"
+    ] * 3
     assert read("B) Bo, because", "A|B|C", cut_off=True).response == "B"
 
 
@@ -84,11 +99,31 @@ def test_every_known_yes_and_no_scores_as_the_english_ones_do(pair):
             assert read(reply, "", "yes", person=True) == read(english, "", "yes", person=True)
 
 
+def test_a_german_study_scores_as_its_english_twin():
+    def scored(yes, no, passage):
+        rows = [
+            (person, item, f"{item} {passage}", ("yes", "no")[item % 2], (yes, no, "?!")[(person + item) % 3])
+            for person in range(3)
+            for item in range(4)
+        ]
+        table = pd.DataFrame(rows, columns=["participant", "item", "prompt", "answer", "reply"])
+        return asktwice.load(table).trials[["response", "accuracy", "lenient"]]
+
+    german = scored("ja", "Nein.", "Clara schlief. Schlief Clara?")
+    assert german["accuracy"].sum() == 4
+    assert german.equals(scored("yes", "No.", "Clara slept. Did Clara sleep?"))
+
+
 _WORDS = st.text("abcdeäж猫12", min_size=1, max_size=4)
-_OPTIONS = st.lists(st.lists(_WORDS, min_size=1, max_size=2).map(" ".join), min_size=2, max_size=4, unique=True)
+_OPTIONS = st.lists(
+    st.lists(_WORDS, min_size=1, max_size=2).map(" ".join), min_size=2, max_size=4, unique=True
+)
 
 
-@given(_OPTIONS, st.sampled_from(["{}", "**{}**", "{}.", "The answer is {}.", "<think>{other}</think>{}", "({})"]))
+@given(
+    _OPTIONS,
+    st.sampled_from(["{}", "**{}**", "{}.", "The answer is {}.", "<think>{other}</think>{}", "({})"]),
+)
 def test_any_option_is_read_when_given_and_not_when_denied_or_listed(options, form):
     cell = "|".join(options)
     for option in options:
@@ -99,7 +134,9 @@ def test_any_option_is_read_when_given_and_not_when_denied_or_listed(options, fo
 
 @settings(max_examples=150)
 @given(
-    st.lists(st.sampled_from(sum(REPLIES["A|B|C"].values(), [])) | st.text(max_size=6), max_size=3).map(" ".join),
+    st.lists(st.sampled_from(list(chain(*REPLIES["A|B|C"].values()))) | st.text(max_size=6), max_size=3).map(
+        " ".join
+    ),
     st.permutations("ABC"),
 )
 def test_a_reading_depends_on_neither_the_key_nor_the_order_of_the_options(reply, order):

@@ -12,7 +12,11 @@ MARKERS = [
     ("◁think▷", "◁/think▷", "<｜end▁of▁sentence｜>"),
     ("<|START_THINKING|>", "<|END_THINKING|><|START_RESPONSE|>", "<|END_RESPONSE|>"),
     ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>", "<|return|>"),
-    ("<|start|>assistant<|channel|>analysis<|message|>", "<|end|><|channel|>final <|constrain|>json<|message|>", ""),
+    (
+        "<|start|>assistant<|channel|>analysis<|message|>",
+        "<|end|><|channel|>final <|constrain|>json<|message|>",
+        "",
+    ),
     ("analysis", "assistantfinal", ""),
     ("<|channel>thought\n", "<channel|>", "<turn|>"),
     ("thought\n", "<channel|>", "<end_of_turn>"),
@@ -63,6 +67,12 @@ def test_a_thought_that_was_cut_off_needs_no_tag(reply, setting):
 
 
 def test_ordinary_words_are_no_markers():
-    for reply in ("Analysis: no.", "analysis shows that she did", "Finally, yes", "I thought\nso", "a < b | c > d"):
+    for reply in (
+        "Analysis: no.",
+        "analysis shows that she did",
+        "Finally, yes",
+        "I thought\nso",
+        "a < b | c > d",
+    ):
         assert visible_text(reply) == reply
     assert visible_text("thought\nYes") == visible_text("finalYes") == "Yes"  # With thinking turned off.

@@ -17,9 +17,13 @@ _CLAUSE = re.compile(
     r"^(?:while|although|though|since|because|as) [^,]*, ",
     re.IGNORECASE,
 )
-_SUBJECT = re.compile(r"(?:(?:While|Although|Though) )?(?!There|This|That|It |Nothing)([A-Z]\w+) (?:was|is|did|\w+ed)\b")
+_SUBJECT = re.compile(
+    r"(?:(?:While|Although|Though) )?(?!There|This|That|It |Nothing)([A-Z]\w+) (?:was|is|did|\w+ed)\b"
+)
 _ELLIPSIS = re.compile(r"(?:he|she|they) (?:did|does|do|was|were|is|are)( not)?\W*", re.IGNORECASE)
-_OPEN_QUESTION = re.compile(r"\W*(?:(?:so|and|but),? )?(?:why|what|who|how|which|where|when)\b", re.IGNORECASE)
+_OPEN_QUESTION = re.compile(
+    r"\W*(?:(?:so|and|but),? )?(?:why|what|who|how|which|where|when)\b", re.IGNORECASE
+)
 _CONCESSION = re.compile(r"yes\b.*, (?:but|yet)\b", re.IGNORECASE)
 
 
@@ -111,11 +115,16 @@ def _facts(sentence: str, key: Key, at: int, hedged: bool, left_open: bool) -> I
     sentence = sentence.strip()
     subject = _SUBJECT.match(sentence)
     pieces = _CLAUSE.split(sentence)
-    clauses = [(None, None, sentence), *zip([None, *pieces[1::3]], [None, *pieces[2::3]], pieces[::3], strict=True)]
+    clauses = [
+        (None, None, sentence),
+        *zip([None, *pieces[1::3]], [None, *pieces[2::3]], pieces[::3], strict=True),
+    ]
     for drawn, contrary, clause in dict.fromkeys(clauses):
         named = re.sub(r"\b(?:he|she)\b", subject[1], clause) if subject else clause
         answer = restated(named, key)
-        if (drawn or (not at and clause == sentence)) and (short := _ELLIPSIS.fullmatch(replies.spelt_out(clause))):
+        if (drawn or (not at and clause == sentence)) and (
+            short := _ELLIPSIS.fullmatch(replies.spelt_out(clause))
+        ):
             answer = "no" if short[1] else "yes"
         whole = clause == sentence or (len(pieces) == 4 and not pieces[0])
         if answer and (drawn or (not hedged and (whole or answer == "no"))):

@@ -56,7 +56,9 @@ _NOUNS_LIKE_ADJECTIVES = re.compile(
     r"battery|berry|cherry|canopy|library|memory|entry|energy|safety|accessory|pantry|baby|puppy|country|city|"
     r"(?:.*(?:ity|ogy|ncy|omy|phy|ery)(?<!slippery)(?<!leathery)(?<!peppery)(?<!watery)(?<!feathery)))"
 )
-_NOUNS_IN_ING = _words("wing ring string spring sting casing coating housing opening hearing lining marking ceiling")
+_NOUNS_IN_ING = _words(
+    "wing ring string spring sting casing coating housing opening hearing lining marking ceiling"
+)
 # Kinds of thing: the entry "Social animals" says what a concept is, and not what it has.
 KINDS = _words(
     "animal mammal reptile amphibian bird fish insect creature predator carnivore herbivore omnivore vertebrate "
@@ -77,9 +79,13 @@ _HEADINGS = (
 )
 _ATTRIBUTE = re.compile(rf"(?:{_ATTRIBUTES})s?")
 _HEADING = re.compile(rf"(?:{_ATTRIBUTES}|{_HEADINGS})s?")
-_CONCRETE = re.compile(r"(?:vision|cushion|compartment|segment|attachment|suspension|transmission|ligament)s?")
+_CONCRETE = re.compile(
+    r"(?:vision|cushion|compartment|segment|attachment|suspension|transmission|ligament)s?"
+)
 # Headings under which a bare noun is a part, and those under which a bare adjective is true of the whole.
-LISTS_PARTS = re.compile(r"\b(?:feature|characteristic|trait|part|component|anatom|physical|appearance|structure|sense|overview|here)")
+LISTS_PARTS = re.compile(
+    r"\b(?:feature|characteristic|trait|part|component|anatom|physical|appearance|structure|sense|overview|here)"
+)
 DESCRIBES_THE_WHOLE = re.compile(
     r"\b(?:feature|characteristic|trait|physical|appearance|size|shape|colou?r|weight|diet|behavio|temperament|"
     r"personality|classification|type|social|activity|propert)"
@@ -94,14 +100,18 @@ def is_adjective(word: str) -> bool:
 
 def stands_alone(adjective: str) -> bool:
     """Whether an adjective is true of a thing without its noun: a large cat is large, a musical box is not musical."""
-    relational = adjective in VAGUE or adjective.endswith(("al", "ic", "ive", "ary")) and adjective != "solitary"
+    relational = adjective in VAGUE or (
+        adjective.endswith(("al", "ic", "ive", "ary")) and adjective != "solitary"
+    )
     return adjective in PLAIN_ADJECTIVES or (is_adjective(adjective) and not relational)
 
 
 def is_noun(word: str) -> bool:
     """Whether a word can end a noun phrase."""
     verbal = word.endswith("ing") and word not in _NOUNS_IN_ING
-    adverb = word.endswith("ly") and not word.endswith(("fly", "belly", "family", "supply", "jelly", "assembly"))
+    adverb = word.endswith("ly") and not word.endswith(
+        ("fly", "belly", "family", "supply", "jelly", "assembly")
+    )
     other = word in FUNCTION_WORDS or word in NUMBERS or (is_adjective(word) and word != "light")
     return bool(re.fullmatch(r"[^\W\d_][\w-]*", word)) and not (verbal or adverb or other)
 
@@ -122,4 +132,9 @@ def is_heading(phrase: str) -> bool:
 def is_part(label: str) -> bool:
     """Whether a label could name a part of a thing, as "Tail" does."""
     words = label.split()
-    return 0 < len(words) <= 3 and is_noun(words[-1]) and not is_heading(label) and words[-1].rstrip("s") not in KINDS
+    return (
+        0 < len(words) <= 3
+        and is_noun(words[-1])
+        and not is_heading(label)
+        and words[-1].rstrip("s") not in KINDS
+    )

@@ -14,7 +14,9 @@ _ASIDE = re.compile(
 )
 _NOUN_PHRASE_END = re.compile(rf" (?:{PREPOSITIONS}|{PARTICIPLES}|called|\w+ed(?= (?:{PREPOSITIONS})\b))\b.*")
 _VERB = rf"(?:has|have|is|are|can|(?:{VERBS})s?|flies)"
-_NEXT_CLAUSE = re.compile(rf"(?:,? (?:and|but)|,) (?:it |they )?(?=(?:has|have|is|are|can|(?:{VERBS})(?:s| on| in)) )")
+_NEXT_CLAUSE = re.compile(
+    rf"(?:,? (?:and|but)|,) (?:it |they )?(?=(?:has|have|is|are|can|(?:{VERBS})(?:s| on| in)) )"
+)
 _REWORDINGS = {
     r"^(?:(?:is|are) )?(?:covered (?:in|with|by)|equipped with)\b": "have",
     r"^(?:(?:is|are) (?:known|characterized) (?:for|by)(?= (?:its|their|an?) )|consists? of)\b": "have",
@@ -28,7 +30,11 @@ _REWORDINGS = {
 
 def opens_with_a_verb(text: str) -> bool:
     """Whether a phrase is a clause that lacks only its subject, such as "lives in swamps" or "used for cutting"."""
-    return bool(re.match(rf"(?:{_VERB}|covered|equipped|does not|{PARTICIPLES}) |(?!uses?$|needs$)(?:{VERBS})s?$", text))
+    return bool(
+        re.match(
+            rf"(?:{_VERB}|covered|equipped|does not|{PARTICIPLES}) |(?!uses?$|needs$)(?:{VERBS})s?$", text
+        )
+    )
 
 
 def of_a_clause(text: str, *, any_verb: bool = False) -> Iterator[str]:
@@ -43,7 +49,9 @@ def of_a_clause(text: str, *, any_verb: bool = False) -> Iterator[str]:
             yield from are(rest)
         elif verb == "can":
             yield from _can(_ASIDE.sub("", rest))
-        elif re.fullmatch(_VERB, verb) or (any_verb and re.fullmatch(r"(?!was|does|varies)[a-z]+[^su]s", verb)):
+        elif re.fullmatch(_VERB, verb) or (
+            any_verb and re.fullmatch(r"(?!was|does|varies)[a-z]+[^su]s", verb)
+        ):
             base = re.sub(r"(?<=[^aeiou])ies$", "y", verb) if len(verb) > 4 else verb
             yield from _each_object(re.sub(r"(?:(?<=ss|sh|ch|zz)|(?<=[xo]))es$|(?<!s)s$", "", base), rest)
 
@@ -73,7 +81,9 @@ def of_a_part(part: str, description: str) -> Iterator[str]:
     yield from have(part)
     if " " not in part and (lexicon.is_part(part) or lexicon.is_attribute(part)):
         alone = not _NOUN_PHRASE_END.search(description)
-        yield from (f"have {one} {part}" for one in qualities(description) if alone and one not in lexicon.VAGUE)
+        yield from (
+            f"have {one} {part}" for one in qualities(description) if alone and one not in lexicon.VAGUE
+        )
 
 
 def have(text: str, *, sure: bool = True) -> Iterator[str]:
@@ -121,7 +131,9 @@ def are(text: str, *, sure: bool = True) -> Iterator[str]:
             yield from of_a_clause(relative[0])
     elif re.match(r"an? (?:member|part|symbol|source) of ", text):
         yield from _each_object("are", re.sub(r"an? (\w+)", r"\1s", text, count=1))
-    if rest.startswith(" with ") and not phrase.endswith(("friendly", "gentle", "loyal", "affectionate", "social")):
+    if rest.startswith(" with ") and not phrase.endswith(
+        ("friendly", "gentle", "loyal", "affectionate", "social")
+    ):
         yield from have(rest.removeprefix(" with "))
 
 
@@ -147,7 +159,11 @@ def _can(text: str) -> Iterator[str]:
     first, *others = _AND.split(text)
     if others and all(re.match(rf"(?:{VERBS})\b", one) for one in others):
         yield from (f"can {action}" for action in (first, *others) if _is_whole(action))
-    elif first.startswith("be ") and others and all(re.match(rf"\w+ed (?:{PREPOSITIONS}) ", one) for one in others):
+    elif (
+        first.startswith("be ")
+        and others
+        and all(re.match(rf"\w+ed (?:{PREPOSITIONS}) ", one) for one in others)
+    ):
         yield from (f"can be {action}" for action in (first[3:], *others) if _is_whole(action))
     elif text and not re.match(r"(?:vary|differ|range)\b", text):
         verb, _, rest = text.partition(" ")
@@ -161,7 +177,8 @@ def _each_object(verb: str, rest: str) -> Iterator[str]:
     lead, _, item = first.rpartition(" ")
     single = not lead or bool(re.search(rf"\b(?:{PREPOSITIONS})$", lead))
     alike = all(" " not in one for one in others) or (
-        item.endswith("s") and all(len(one.split()) <= 2 and is_noun(one.rpartition(" ")[2]) for one in others)
+        item.endswith("s")
+        and all(len(one.split()) <= 2 and is_noun(one.rpartition(" ")[2]) for one in others)
     )
     if others and single and alike:
         phrases = [f"{lead} {one}".strip() for one in (item, *others)]

@@ -98,7 +98,9 @@ def sentences(text: str) -> list[str]:
 
 def utterances(text: str) -> list[str]:
     """The sentences that say something, without refusals, and with "either" for each "yes or no"."""
-    return [one for one in sentences(_BOTH.sub("either", text)) if re.search(r"\w", one) and not _refuses(one)]
+    return [
+        one for one in sentences(_BOTH.sub("either", text)) if re.search(r"\w", one) and not _refuses(one)
+    ]
 
 
 def is_question(sentence: str) -> bool:
@@ -122,7 +124,9 @@ def conclusions(text: str) -> list[str]:
 
 def spelt_out(text: str) -> str:
     """A text with "not" in place of each "n't"."""
-    return re.sub(r"\b([Cc]a)(?:n't|nnot)", r"\1n not", text).replace("won't", "will not").replace("n't", " not")
+    return (
+        re.sub(r"\b([Cc]a)(?:n't|nnot)", r"\1n not", text).replace("won't", "will not").replace("n't", " not")
+    )
 
 
 def hedges(text: str) -> bool:

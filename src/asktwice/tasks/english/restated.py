@@ -47,7 +47,9 @@ _LEAD_IN = re.compile(
     r"(?:(?!\b(?:not?|nothing)\b)[^,])*?\b(?:means|conclude\w*|infer\w*|clear|seems|appears) that )++",
     re.IGNORECASE,
 )
-_CONTRAST = re.compile(rf"^({_NAME} (?:was|were)) \w+(?: by {_NAME})?,? (?:but )?not (\w+ed)$")  # "Hugged, not kissed".
+_CONTRAST = re.compile(
+    rf"^({_NAME} (?:was|were)) \w+(?: by {_NAME})?,? (?:but )?not (\w+ed)$"
+)  # "Hugged, not kissed".
 _EMPHASIS = re.compile(
     r" (?:indeed|actually|also|directly|definitely|clearly|explicitly|in fact|both|ever)\b"
 )
@@ -56,13 +58,15 @@ _AUXILIARIES = _BE | {"do", "does", "did", "has", "have", "had", "will", "would"
 _NEGATIONS = {"not", "never", "no"}
 _EMPTY_WORDS = _AUXILIARIES | _NEGATIONS | {"a", "an", "the", "i", "you", "we", "any"}
 # A question or a label made of these words can only mean the question that was asked.
-_ABOUT_THE_ASKING = _EMPTY_WORDS | set(
-    "question answer response reply result output assistant short one word in on to of from so this that it he she "
-    "they based given according context passage text sentence information provided either my final here's simply "
-    "put summary overall true tl dr q".split()
+_ABOUT_THE_ASKING = re.compile(
+    "question|answer|response|reply|result|output|assistant|short|one|word|in|on|to|of|from|so|this|that|it|he|she|"
+    "they|based|given|according|context|passage|text|sentence|information|provided|either|my|final|here's|simply|"
+    "put|summary|overall|true|tl|dr|q"
 )
 
-_SOURCE = r"(?:the|this) (?:\w+ )?(?:passage|text|sentences?|context|statements?|information|story|scenario|prompt)"
+_SOURCE = (
+    r"(?:the|this) (?:\w+ )?(?:passage|text|sentences?|context|statements?|information|story|scenario|prompt)"
+)
 _WHERE = rf"(?: (?:anywhere|here|given|provided|(?:in|from) {_SOURCE}))*"
 _SHOW = r"(?:stat|sa[yi]|mention|indicat|suggest|show|impl[yi]|describ|support|confirm|specif[yi])(?:e?[sd]|e|n|ing)?"
 _NO_EVIDENCE = re.compile(
@@ -128,14 +132,16 @@ def paper_keys() -> dict[str, Key]:
     with Path(__file__).with_name("restated_key.csv").open(encoding="utf-8", newline="") as lines:
         rows = list(csv.DictReader(lines))
     return {
-        row["fingerprint"]: Key(row["fact"], row["passage"], int(row["passage_words"]), row["wording"], row["names"])
+        row["fingerprint"]: Key(
+            row["fact"], row["passage"], int(row["passage_words"]), row["wording"], row["names"]
+        )
         for row in rows
     }
 
 
 def only_names(text: str, key: Key) -> bool:
-    """Whether a text is nothing but names from the item."""
-    return all(_hash(word)[:6] in key.names for word in set(re.findall(r"\w+", text.lower())))
+    """Whether a text has no words but names from the item."""
+    return all(_hash(word)[:6] in key.names for word in set(re.findall(r"[^\W\d]\w*", text.lower())))
 
 
 def without_passage(text: str, key: Key) -> str:
@@ -180,7 +186,9 @@ def denies_evidence(sentence: str, key: Key, *, opens: bool) -> bool:
     if not (denial := _NO_EVIDENCE.match(text)):
         return False
     claim = (denial["subject"] or "") + text[denial.end() :]
-    claim = re.sub(r"(?<!was )\b(?:having been|have been|being|be)\b", "was", claim).replace(" having ", " had ")
+    claim = re.sub(r"(?<!was )\b(?:having been|have been|being|be)\b", "was", claim).replace(
+        " having ", " had "
+    )
     wording, negations = _wording(claim)
     if negations or re.match(r"(?:if|whether|who|what|why|how|anything)\b", claim):
         return False
@@ -193,7 +201,8 @@ def denies_evidence(sentence: str, key: Key, *, opens: bool) -> bool:
 def asks_the_same(question: str, key: Key) -> bool:
     """Whether a question in a reply, or the label of an entry, is the question that was asked."""
     text = re.sub(r"(?i)^(?:(?:so|now|and|but|finally|question|q)[,:]? )+", "", question)[:_LONGEST]
-    if set(re.findall(r"[\w']+", text.lower())) <= _ABOUT_THE_ASKING or "to answer " in text.lower():
+    words = set(re.findall(r"[\w']+", text.lower())) - _EMPTY_WORDS
+    if all(map(_ABOUT_THE_ASKING.fullmatch, words)) or "to answer " in text.lower():
         return True
     fact, wording = _asked(text)
     same = (fact and fact == key.fact) or (wording and wording == key.wording)

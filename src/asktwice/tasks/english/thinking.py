@@ -24,8 +24,9 @@ _BEGINS_TO_THINK = re.compile(
     re.IGNORECASE,
 )
 _STILL_THINKS = re.compile(
-    r"\b(?:hm+|wait(?=[,.!:…—]| no\b| a (?:sec|min|mom))|but wait|on second thoughts?|the user (?:is ask|ask|want|sa)\w+|"
-    r"let(?: me|'s) (?:just )?(?:think|see|(?:double.|re-?)?check|re-?read|read|reconsider|verify|make sure|confirm))\b",
+    r"\b(?:hm+|wait(?=[,.!:…—]| no\b| a (?:sec|min|mom))|but wait|on second thoughts?|"
+    r"the user (?:is ask|ask|want|sa)\w+|let(?: me|'s) (?:just )?"
+    r"(?:think|see|(?:double.|re-?)?check|re-?read|read|reconsider|verify|make sure|confirm))\b",
     re.IGNORECASE,
 )
 

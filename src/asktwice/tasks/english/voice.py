@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from asktwice.tasks.english.replies import CONCLUSION
 
-_SAY = r"(?:say|argue|answer|think|claim|conclude|reason|reply|respond|insist|assume|believe|defend|expect|vote)"
+_SAY = (
+    r"(?:say|argue|answer|think|claim|conclude|reason|reply|respond|insist|assume|believe|defend|expect|vote)"
+)
 _REPORTED = (
     rf"(?<!\bI )(?<!\bwe )(?:might|may|could|would|will) (?:\w+ly |well |also |be )?{_SAY}d?|"
     rf"(?:some|many|most|others|people|critics|proponents|supporters|opponents|readers) (?:\w+ )?{_SAY}|"

@@ -7,13 +7,18 @@ from asktwice.data.names import one_edit
 # The "no" of "no information" or "No Cost Involved" goes on to a noun. That of "No Ada did not" does not.
 _WORD = (
     r"(?:(?P<yes>yes)\b(?![-'/]\w|\?| (?:is|would|answer|vote)\b)|no(?="
-    r" ?(?:[^\w\s'/-]|-+(?: |$)|--|$)| (?:because|since|as|but|and|he|she|they|it|there|the|in|based|i|not|only|just)\b|"
+    r" ?(?:[^\w\s'/-]|-+(?: |$)|--|$)|"
+    r" (?:because|since|as|but|and|he|she|they|it|there|the|in|based|i|not|only|just)\b|"
     r" (?-i:(?!One\b)[A-Z][a-z]+ (?:did|does|was|is|has|had|never|only|[a-z]+ed\b))))"
 )
-_ADVERB = r"(?:definitely|certainly|clearly|absolutely|probably|likely|technically|still|simply|actually|indeed|therefore)"
+_ADVERB = (
+    r"(?:definitely|certainly|clearly|absolutely|probably|likely|technically|still|simply|actually|indeed|"
+    r"therefore)"
+)
 _LEADS_TO_IT = (
     rf"^\W*|[,;] ?|\.\.\.|…|\b(?:so|thus|hence|then|well|but|however|rather|context|{_ADVERB}) |"
-    r"\bI(?:'d| would| will|'ll)?(?: have to| must)? (?:say|think|guess|believe|answer|lean towards?|go with|choose|conclude) |"
+    r"\bI(?:'d| would| will|'ll)?(?: have to| must)? "
+    r"(?:say|think|guess|believe|answer|lean towards?|go with|choose|conclude) |"
     r"\b(?:it|that|guess|response)(?:'s| is| would be) (?:a (?:clear |definite |firm )?)?"
 )
 _DIRECT = re.compile(rf"(?:{_LEADS_TO_IT}){_WORD}", re.IGNORECASE)
@@ -22,7 +27,9 @@ _OPENING = re.compile(
     re.IGNORECASE,
 )
 _LABELLED = re.compile(rf"(?P<label>.+?) ?(?:[:(→–—=]|->| - ) ?\W{{0,3}}{_WORD}", re.IGNORECASE)
-_COURTESY = re.compile(r"\W*yes,? (?:I (?:can (?:help|answer)|understand|see)|(?:that's a )?good question)", re.I)
+_COURTESY = re.compile(
+    r"\W*yes,? (?:I (?:can (?:help|answer)|understand|see)|(?:that's a )?good question)", re.I
+)
 _SYNONYM = re.compile(
     r"(?P<yes>y|yeah|yep|true|correct|affirmative|indeed|absolutely|definitely|i think so)|"
     r"n|nope|false|incorrect|negative|never|none|nobody|no one|not at all|i don't think so|"
@@ -63,7 +70,9 @@ def synonym(sentence: str) -> str | None:
     words = re.split(r"[.!]|(?<=yeah),|(?<=nope),|(?<=yep),", sentence.strip().lower(), maxsplit=1)[0]
     if match := _SYNONYM.fullmatch(words):
         return _answer(match)
-    return "no" if _NOT_BY_THE_TEXT.match(words) and not re.search(r"\b(?:but|alone|words)\b", words) else None
+    return (
+        "no" if _NOT_BY_THE_TEXT.match(words) and not re.search(r"\b(?:but|alone|words)\b", words) else None
+    )
 
 
 def mistyped(text: str) -> str | None:

@@ -68,12 +68,16 @@ def named_option(reply: str, options: Sequence[str], cut_off: bool = False, prom
 
 
 def answers_in_translation(reply: str) -> bool:
-    """Whether a reply has another language's yes or no by itself, which in an English reply must open it or be announced."""
+    """Whether another language's yes or no stands by itself. An English reply must open with it or announce it."""
     text = _plain(reply)
     found = _pattern(tuple(_TRANSLATIONS)).search(text)
     if not found:
         return False
-    return bool(found["announced"]) or not re.search(r"\w", text[: found.start()]) or not replies.is_english(text)
+    return (
+        bool(found["announced"])
+        or not re.search(r"\w", text[: found.start()])
+        or not replies.is_english(text)
+    )
 
 
 def _plain(text: str) -> str:
@@ -83,16 +87,22 @@ def _plain(text: str) -> str:
 @lru_cache(maxsize=1024)
 def _spellings(options: tuple[str, ...]) -> dict[str, str]:
     """The option that each plain spelling stands for, which is "" for a spelling that two of them share."""
-    spellings = {_plain(word): same for word in (*YES_NO, *_TRANSLATIONS) if (same := meaning_the_same(word, options))}
+    spellings = {
+        _plain(word): same for word in (*YES_NO, *_TRANSLATIONS) if (same := meaning_the_same(word, options))
+    }
     own = [_plain(option).rstrip(".!") for option in options]
-    return spellings | {word: one if own.count(word) == 1 else "" for word, one in zip(own, options, strict=True) if word}
+    return spellings | {
+        word: one if own.count(word) == 1 else "" for word, one in zip(own, options, strict=True) if word
+    }
 
 
 def _entries(prompt: str, options: Sequence[str]) -> dict[str, str]:
     """The option that each text stands for, in a prompt that lists each option once with a different text."""
     labels = "|".join(map(re.escape, options))
     _, *pieces = re.split(rf"(?:^|\s)\(?({labels})[).:]\s", bare_prompt(prompt))
-    entries = {_plain(text).rstrip(".,;?"): label for label, text in zip(pieces[::2], pieces[1::2], strict=True)}
+    entries = {
+        _plain(text).rstrip(".,;?"): label for label, text in zip(pieces[::2], pieces[1::2], strict=True)
+    }
     return entries if sorted(entries.values()) == sorted(options) else {}
 
 
@@ -114,10 +124,14 @@ def _mentions(text: str, spellings: dict[str, str]) -> Iterable[_Mention]:
     for match in _pattern(tuple(spellings)).finditer(text):
         start, end = match.span("option")
         before, option = text[max(0, start - 20) : start], spellings[match["option"]]
-        in_apposition = before.endswith(", ") and text.startswith(",", end) and not in_english(match["option"])
+        in_apposition = (
+            before.endswith(", ") and text.startswith(",", end) and not in_english(match["option"])
+        )
         if in_apposition or _DENIED_BEFORE.search(before) or _DENIED_AFTER.match(text, end):
             continue
         if (other := alternative.match(text, end)) and spellings[other[1]] != option:
             option = ""
-        entry = re.match(r"\) \w|: \w" if len(match["option"]) > 1 else r"[).:]\s\w|\.\n", text[end : end + 3])
+        entry = re.match(
+            r"\) \w|: \w" if len(match["option"]) > 1 else r"[).:]\s\w|\.\n", text[end : end + 3]
+        )
         yield _Mention(option, bool(match["announced"]), bool(entry))
