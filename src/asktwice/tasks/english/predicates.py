@@ -58,7 +58,7 @@ def of_a_clause(text: str, *, any_verb: bool = False) -> Iterator[str]:
 
 def qualities(text: str) -> list[str]:
     """The adjectives with which a phrase such as "long and bushy" or "loyal to people" opens, if it has no noun."""
-    found = []
+    found: list[str] = []
     for part in _AND.split(first_noun_phrase(text)):
         if not is_adjective(part) or " " in part:
             return [] if " " in part or not found else found
