@@ -67,6 +67,7 @@ def test_the_stored_checks_hold_their_rates_and_the_warning_quotes_its_own():
     checks = stored("design_checks").dropna(subset="stated")
     ours, theirs = checks[~checks["check"].str.contains("lme4")], checks[checks["check"].str.contains("lme4")]
     assert ours.query("stated == 0.05")["low"].max() <= 0.05 and len(ours) > 20
+    assert stored("power").query("test == 'interval' and difference == 0")["low"].max() <= 0.05
     assert ours.query("stated == 0.95")["high"].min() >= 0.95 and len(theirs)
     papers = (
         stored("comprehension_checks").set_index("check")["observed"].filter(like="the paper's test").item()

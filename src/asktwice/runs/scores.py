@@ -110,7 +110,7 @@ def write_scores(folder: Path, force: bool) -> str:
     materials.save_transcription(folder, run.manifest, run.records)
     lines = [_in_words(row.dropna()) for _, row in counts.iterrows()]
     lines.append(f"Tokens: {provenance.token_use(run.records)}.")
-    lines += run.notes()
+    lines += [*materials.transcription_summary(folder, run.manifest, run.records), *run.notes()]
     if waiting:
         lines.append(f"Undecided replies that you can correct in {folder / review.REVIEW}: {waiting:,}.")
     return "\n".join(lines)
