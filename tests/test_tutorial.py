@@ -52,7 +52,7 @@ def test_from_concepts_to_a_report(tmp_path):
     assert table["r2"]["simulated", "ratings", "Your participants", "ratings"] > 0.5
     assert set(table.index.unique("other_respondent")) == {"simulated", "Your participants"}
     assert "baseline of Study 2 is left out" in (tmp_path / "report/report.html").read_text()
-    assert not [file for file in (tmp_path / "report").rglob("*.*") if "secret-" in file.read_text()]
+    assert not [file for file in (tmp_path / "report").rglob("*.*") if b"secret-" in file.read_bytes()]
 
 
 def test_the_other_tasks_reach_the_report_from_the_browser(tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from asktwice.data.conditions import labelled, samples, under_conditions
-from asktwice.data.names import Spelling, tidy_label
+from asktwice.data.names import PARTICIPANTS, Spelling, tidy_label
 from asktwice.data.options import OPTIONS
 from asktwice.data.responses import MODEL, PEOPLE, Judgements, Responses, combine
 from asktwice.data.spreadsheet.reading import Table, name_of, place_of
@@ -169,7 +169,10 @@ def _who_did_what(part: Responses) -> set[tuple[str, str, str]]:
     }
     for source in part.judgements:
         if source.agent == PEOPLE and source.concept_columns:
-            done |= {(PEOPLE, rater, source.label) for rater in source.table["rater"].unique()}
+            done |= {
+                (PEOPLE, rater, source.label.removeprefix(f"{PARTICIPANTS}: "))
+                for rater in source.table["rater"].unique()
+            }
         else:
             done.add((MODEL, source.respondent, source.method))  # A matrix cannot be pooled either.
     return done

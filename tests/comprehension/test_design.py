@@ -152,3 +152,30 @@ def test_a_condition_may_be_called_prompt_beside_the_papers_people(tmp_path):
     assert set(results.trials["prompt"]) == {"plain", "terse", "unspecified"}
     assert results.trials["prompt (item)"].nunique() == 3
     assert set(results.cell_means.query("group == 'simulated'")["prompt"]) == {"plain", "terse"}
+
+
+@pytest.mark.parametrize("name", ["given", "right", "person", "hits", "rate", "place", "a:b", "Größe"])
+def test_what_a_column_is_called_changes_nothing(name):
+    trials = simulated({"m": 1.0}, items=8).assign(size=lambda table: table["item"] < "i004")
+    plain, renamed = (
+        asktwice.Comprehension(trials.rename(columns={"size": one}), factors=[one], draws=5000)
+        for one in ("size", name)
+    )
+    expected = plain.permutation_tests["p_permutation"].tolist()
+    assert renamed.permutation_tests["p_permutation"].tolist() == pytest.approx(expected, abs=0.04)
+    assert renamed.differences.drop(columns="variable").equals(plain.differences.drop(columns="variable"))
+    assert renamed.cell_means["rate"].equals(plain.cell_means["rate"]) and renamed.factors_figure().axes
+
+
+def test_a_condition_that_goes_with_the_model_is_named_and_the_models_are_still_compared():
+    trials = simulated({"a": 3.0, "b": -3.0}, items=12)
+    responses = asktwice.Responses(trials.assign(size=trials["respondent"] * 2), conditions=("size",))
+    findings = repr(asktwice.analyse(responses))
+    assert "cannot tell size from" in findings and "varies with model" in findings
+
+
+def test_a_factor_that_people_lack_leaves_the_others_tested():
+    trials = simulated({"m": 0.0}, people=4, items=8)
+    first = (trials["item"] < "i004").where(trials["agent"] == "model")
+    study = asktwice.Comprehension(trials.assign(first=first), factors="answer,first")
+    assert {"agent:answer", "answer:first"} <= set(study.permutation_tests["term"])

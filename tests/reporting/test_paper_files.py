@@ -134,7 +134,11 @@ def test_the_draft_says_how_a_run_was_made_and_an_edited_one_is_kept(tmp_path):
 def test_the_first_screen_does_not_grow_with_the_models():
     results = asktwice.analyse(asktwice.Responses(simulated({f"m{n}": n / 20 for n in range(30)}, items=6)))
     words, figure, table, _ = first_screen(results._data)
-    assert len(words.text.split()) < 60 and len(table.table) == 6 and figure.figure.get_figheight() < 3.5
+    assert (
+        len(words.text.split()) < 60
+        and len(table.text.splitlines()) == 7
+        and figure.figure.get_figheight() < 3.5
+    )
 
 
 @pytest.mark.parametrize(

@@ -49,14 +49,14 @@ def test_for_two_levels_the_test_is_that_of_swapping_them_within_items():
     cells = simulated_cells("ab", 10, seed=3)
     gains = np.diff(cells["hits"].to_numpy().reshape(2, -1), axis=0)[0]
     exact = np.mean(np.abs(np.array(list(product([-1, 1], repeat=10))) @ gains) >= abs(gains.sum()))
-    found = permutation_test(cells, ("level",), [], ["item"], np.random.default_rng(0), 40_000)
+    found = permutation_test(cells, ("level",), [], ["item"], "item", np.random.default_rng(0), 40_000)
     assert 0.02 < exact < 0.9 and found == pytest.approx(exact, abs=0.01)
 
 
 def test_a_term_that_the_others_hide_has_no_test_and_a_constant_outcome_no_effect():
     cells, random = simulated_cells().assign(twin=lambda cells: cells["level"]), np.random.default_rng(0)
-    assert np.isnan(permutation_test(cells, ("level",), [("twin",)], ["item"], random, 100))
-    assert permutation_test(cells.assign(hits=6), ("level",), [], ["item"], random, 100) == 1
+    assert np.isnan(permutation_test(cells, ("level",), [("twin",)], ["item"], "item", random, 100))
+    assert permutation_test(cells.assign(hits=6), ("level",), [], ["item"], "item", random, 100) == 1
 
 
 def test_people_who_differ_are_no_effect_of_the_condition_that_they_were_given():
@@ -66,9 +66,22 @@ def test_people_who_differ_are_no_effect_of_the_condition_that_they_were_given()
         hits = random.binomial(3, random.uniform(0.2, 0.95, 16)[cells["person"]])
         cells = cells.assign(level=cells["person"] % 2, hits=hits, total=3)
         return [
-            permutation_test(cells, ("level",), [], kinds, random, 200)
+            permutation_test(cells, ("level",), [], kinds, "item", random, 200)
             for kinds in (["item"], ["item", "person"])
         ]
 
     by_items, by_both = (np.array([p_values(seed) for seed in range(80)]) <= 0.05).mean(axis=0)
     assert by_both < 0.1 and by_items > 0.3
+
+
+def test_items_that_one_level_lacks_are_no_effect_and_one_person_is_no_sample():
+    cells = simulated_cells("ab", 40).assign(
+        hits=lambda cells: np.where(cells["item"] < 20, 6 - cells["item"] % 2, 0)
+    )
+    cells = cells[(cells["level"] == "a") | (cells["item"] < 20)]
+    assert permutation_test(cells, ("level",), [], ["item"], "item", np.random.default_rng(0), 200) == 1
+    (row,) = level_differences(cells, "level", [], ["item"], "item").to_dict("records")
+    assert row["rate"] == row["other_rate"] == pytest.approx(11 / 12) and row["difference"] == 0
+    assert level_differences(
+        cells.assign(person=cells["level"]), "level", [], ["item", "person"], "item"
+    ).empty

@@ -1,116 +1,135 @@
 """A researcher's design: the conditions and factors among the columns of the trials."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Self
 
 import pandas as pd
 
 from asktwice.comprehension.analysis import item_table
 from asktwice.comprehension.uncertainty import rate_intervals
-from asktwice.data.conditions import RESERVED, samples, under_conditions
+from asktwice.data.checks import MARK
+from asktwice.data.conditions import MOST_LEVELS, RESERVED, samples, under_conditions
 from asktwice.data.names import fold, tidy_label
-from asktwice.data.responses import PEOPLE, RT, UNSPECIFIED
+from asktwice.data.options import OPTIONS
+from asktwice.data.responses import PEOPLE, RT, TRIAL_COLUMNS, UNSPECIFIED
 from asktwice.data.spreadsheet.sheet import listing
 from asktwice.errors import InputError, option
 
 ITEM_SET = "item_set"  # Items that are versions of one another share its value.
-_FEWEST_SETS, _MOST_LEVELS = 8, 12
+_FEWEST_SETS = 8
 _USABLE = {"answer", "repetition"}  # Of our own columns, those that can be factors.
+_MEANS = ["outcome", "n", "rate", "low", "high"]
 
 
-@dataclass(frozen=True, eq=False)
 class Design:
-    """Trials with the columns of their items. Conditions and factors are text, and a factor may be missing."""
+    """Trials with the columns of their items, and the checked conditions and factors. Raises `InputError`.
 
-    trials: pd.DataFrame
-    conditions: tuple[str, ...]
-    factors: tuple[str, ...]
-    crossed: tuple[str, ...]  # The factors as they were asked for, which may include conditions.
+    A user may call a column anything, `rate` or `person` included. So the analyses work on `coded`, where each
+    condition and factor has a capitalised name that neither our tables nor R use. `headings` has the user's names.
+    """
 
-    @classmethod
-    def of(
-        cls,
+    def __init__(
+        self,
         trials: pd.DataFrame,
         items: pd.DataFrame,
         conditions: Sequence[str],
         factors: str | Sequence[str],
-    ) -> Self:
-        """Join the tables and check the factors. Raises `InputError`."""
-        # A condition may have the name of an item's column, as `prompt` does.
-        trials = _with_items(trials, items.rename(columns={name: f"{name} (item)" for name in conditions}))
-        names = factors.split(",") if isinstance(factors, str) else factors
-        crossed = tuple(
-            dict.fromkeys(_column_called(name, trials, conditions) for name in names if name.strip())
-        )
-        conditions = tuple(name for name in conditions if name in trials)
-        levels = {name: _levels(trials[name]) for name in (*crossed, ITEM_SET) if name in trials}
-        levels |= {name: trials[name].replace("", None).fillna(UNSPECIFIED) for name in conditions}
-        for name in crossed:
-            if not 1 < (count := levels[name].nunique()) <= _MOST_LEVELS:
+    ) -> None:
+        conditions = [name for name in conditions if name in trials]
+        self.trials = _with_items(trials, items, conditions)
+        asked = factors.split(",") if isinstance(factors, str) else factors
+        crossed = [_column_called(name, self.trials, conditions) for name in asked if name.strip()]
+        for name in dict.fromkeys([*conditions, *crossed, *self.trials.columns.intersection([ITEM_SET])]):
+            column = self.trials[name]
+            self.trials[name] = (
+                column.replace("", None).fillna(UNSPECIFIED) if name in conditions else _levels(column)
+            )
+            if name in crossed and not 1 < (count := self.trials[name].nunique()) <= MOST_LEVELS:
                 raise InputError(
-                    f"{option('factors')}: {name!r} has {count:,} level(s), and a factor needs 2 to {_MOST_LEVELS}. "
+                    f"{option('factors')}: {name!r} has {count:,} level(s), and a factor needs 2 to {MOST_LEVELS}. "
                     "Group its values in another column, or use trials.csv for a model of your own."
                 )
-        return cls(
-            trials.assign(**levels), conditions, tuple(n for n in crossed if n not in conditions), crossed
-        )
+        codes = _codes(dict.fromkeys([*conditions, *crossed]))
+        self.headings = {code: name for name, code in codes.items()}
+        self.conditions = [codes[name] for name in conditions]
+        self.crossed = list(dict.fromkeys(codes[name] for name in crossed))  # These may include conditions.
+        self.factors = [code for code in self.crossed if code not in self.conditions]
+        ours = self.trials[self.trials.columns.intersection([*TRIAL_COLUMNS, RT, ITEM_SET])]
+        self.coded = ours.assign(**{code: self.trials[name] for name, code in codes.items()})
+
+    def named(self, term: Iterable[str]) -> str:
+        """A term in the user's words, with a colon between its variables and nowhere else."""
+        return ":".join(self.headings.get(code, code).replace(":", " ") for code in term)
 
     @cached_property
     def unit(self) -> str:
         """The column of the materials' independent units: sets of items where there are enough, else items."""
-        sets = self.trials.get(ITEM_SET)
-        whole = (
-            sets is not None and sets.notna().all() and sets.groupby(self.trials["item"]).nunique().max() == 1
-        )
-        return ITEM_SET if whole and self.trials[ITEM_SET].nunique() >= _FEWEST_SETS else "item"
+        if ITEM_SET not in self.coded or (sets := self.coded[ITEM_SET]).isna().any():
+            return "item"
+        one_each = sets.groupby(self.coded["item"]).nunique().max() == 1
+        return ITEM_SET if one_each and sets.nunique() >= _FEWEST_SETS else "item"
 
+    @cached_property
     def samples(self) -> pd.Series:
         """Each trial's model, or its sample of people, whatever the conditions."""
-        stated = self.trials[["group", *self.conditions]].replace(
-            {name: {UNSPECIFIED: ""} for name in self.conditions}
-        )
-        return samples(stated, self.conditions)
+        stated = self._stated(self.conditions)
+        return samples(stated.assign(group=self.trials["group"]), list(stated.columns))
 
-    def columns(self, factored: bool) -> list[str]:
-        """The columns by which a respondent's trials of one item and setting are divided."""
-        return [*self.conditions, *(self.factors if factored else ()), self.unit]
+    def _stated(self, conditions: Sequence[str]) -> pd.DataFrame:
+        return self.coded[list(conditions)].replace(UNSPECIFIED, "").rename(columns=self.headings)
 
-    def item_table(self, trials: pd.DataFrame, factored: bool) -> pd.DataFrame:
-        """Some trials' `item_table` by those columns, with the respondent as `model` and, if it is one, as `person`."""
-        table = item_table(trials, self.columns(factored))
+    def item_table(self, trials: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+        """The `item_table` of some coded trials, with the respondent as `model` and, if it is one, as `person`."""
+        table = item_table(trials, [*by, self.unit])
         return table.assign(
             model=table["respondent"], person=table["respondent"].where(table["agent"] == PEOPLE)
         )
 
     def cell_means(self, draws: int, seed: int) -> pd.DataFrame:
-        """Each group's rates, with intervals, for every combination of the factors' levels."""
-        crossed, rest = list(self.crossed), [name for name in self.conditions if name not in self.crossed]
-        columns = ["group", *crossed, "outcome", "n", "rate", "low", "high"]
-        if not crossed:
-            return pd.DataFrame(columns=columns)
-        stated = self.trials[rest].replace(UNSPECIFIED, "").assign(group=self.samples())
-        trials = self.trials.assign(group=under_conditions(stated, rest)["group"])
+        """Each group's rates, with intervals, for every combination of the levels of the `crossed` variables."""
+        keys = ["group", *self.crossed]
+        if not self.crossed:
+            return pd.DataFrame(columns=[*keys, *_MEANS])
+        stated = self._stated([code for code in self.conditions if code not in self.crossed])
+        groups = under_conditions(stated.assign(group=self.samples), list(stated.columns))["group"]
+        trials = self.coded.assign(group=groups).fillna(dict.fromkeys(self.crossed, UNSPECIFIED))
         tables = []
-        for key, rows in trials.groupby(crossed):
-            levels = {name: str(level) for name, level in zip(crossed, key, strict=True)}
+        for key, rows in trials.groupby(self.crossed):
+            levels = {code: str(level) for code, level in zip(self.crossed, key, strict=True)}
             tables.append(rate_intervals(rows, ["group"], draws=draws, seed=seed).assign(**levels))
-        means = pd.concat(tables)[columns].sort_values(["outcome", "group", *crossed], ignore_index=True)
-        if RT not in trials:
-            return means
-        medians = trials[trials["accuracy"].notna()].groupby(["group", *crossed])[RT].median()
-        return means.join(medians.rename("median_rt"), on=["group", *crossed])
+        means = pd.concat(tables)[[*keys, *_MEANS]].sort_values(["outcome", *keys], ignore_index=True)
+        if RT in trials:
+            times = trials[trials["accuracy"].notna()].groupby(keys)[RT].median()
+            means = means.join(times.rename("median_rt"), on=keys)
+        return means.rename(columns={code: self.heading_of_means(code) for code in self.crossed})
+
+    def heading_of_means(self, code: str) -> str:
+        """A factor's column among the cell means."""
+        name = self.headings[code]
+        return f"{name} (factor)" if name in (*_MEANS, "median_rt") else name
 
 
-def _with_items(trials: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
-    if items.empty:
-        return trials
-    labels = items.drop(columns=list(RESERVED - {"fingerprint"}), errors="ignore").set_index("fingerprint")
-    joined = labels.astype(object).reindex(trials["fingerprint"]).set_axis(trials.index)
-    for name in joined.columns.intersection(trials.columns):
-        joined[name] = trials[name].astype(object).where(trials[name].notna(), joined[name])
-    return trials.assign(**{str(name): joined[name] for name in joined if joined[name].notna().any()})
+def _codes(names: Iterable[str]) -> dict[str, str]:
+    codes: dict[str, str] = {}
+    for number, name in enumerate(names, start=1):
+        readable = re.fullmatch(r"(?!inf$|variable)[a-z]+(_[a-z0-9]+)*", name)
+        codes[name] = name.capitalize() if readable else f"Variable{number}"
+    return codes
+
+
+def _with_items(trials: pd.DataFrame, items: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
+    """A copy of the trials with their items' columns, which fill the gaps in any that the trials have too."""
+    joined = trials.copy()
+    if len(items):
+        labels = items.set_index("fingerprint").drop(
+            columns=["item", "answer", OPTIONS, MARK], errors="ignore"
+        )
+        labels = labels.astype(object).reindex(trials["fingerprint"]).set_axis(trials.index)
+        for heading, values in labels.dropna(axis=1, how="all").items():
+            name = f"{heading} (item)" if heading in {*RESERVED, *conditions} else str(heading)
+            joined[name] = values.mask(trials[name].notna(), trials[name]) if name in trials else values
+    return joined
 
 
 def _column_called(name: str, trials: pd.DataFrame, conditions: Sequence[str]) -> str:

@@ -1,6 +1,5 @@
 """The effects within one comparison: each term's permutation test, with lme4's test of it, and pairwise differences."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +16,7 @@ from asktwice.comprehension.sequence import glmm_rows, varies
 from asktwice.comprehension.uncertainty import outcome_cells
 from asktwice.data.responses import MODEL, PEOPLE
 from asktwice.stats.clustered import Term, indicators, level_differences, permutation_test
-from asktwice.stats.glmm import MOST_COEFFICIENTS, MixedFit, fit_glmm, likelihood_ratio_test
+from asktwice.stats.glmm import ALIASED, MOST_COEFFICIENTS, MixedFit, fit_glmm, likelihood_ratio_test
 from asktwice.stats.r_bridge import r_available
 from asktwice.stats.resampling import stream
 
@@ -33,9 +32,7 @@ TOO_LIBERAL = (
 _INTERCEPTS_ONLY = (
     "p has only random intercepts, and can be too small if the effect varies. Go by p_permutation."
 )
-_ALIASED = "The design cannot tell this term from the others."
-_PLAIN_NAME = re.compile(r"[a-z][a-z0-9_]*[a-z0-9]")
-_TAKEN_IN_R = {"unit", "person", "if", "else", "repeat", "while", "function", "for", "in", "next", "break"}
+FEWEST_UNITS = 6  # With fewer, flipping their signs cannot give a p of .05.
 
 
 class Nested(NamedTuple):
@@ -50,7 +47,7 @@ class Nested(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """The models, a sample of people, or both, as `trials` of a design. `glmms` are the paper's own for them."""
+    """The models, a sample of people, or both, as a design's coded `trials`. `glmms` are the paper's own."""
 
     name: str
     design: Design
@@ -79,12 +76,11 @@ class Comparison:
             for name in conditions
         ):
             papers.remove("setting")  # It is a condition under another name.
-        stated = trials.dropna(subset=list(design.factors))
-        factors = (
-            [name for name in design.factors if varies(stated, name)]
-            if set(stated["agent"]) == self.agents
-            else []
-        )
+        factors = [
+            name
+            for name in design.factors
+            if varies(trials, name) and set(trials.loc[trials[name].notna(), "agent"]) == self.agents
+        ]
         return [name for name in papers if varies(trials, name)], conditions, factors
 
     @cached_property
@@ -102,16 +98,37 @@ class Comparison:
     def _factored(self, term: Term) -> bool:
         return bool(set(term) & set(self.design.factors))
 
+    def divided_by(self, factored: bool) -> list[str]:
+        """The coded columns by which a respondent's trials of one item and setting are divided."""
+        return [*self.design.conditions, *(self._main_effects[2] if factored else ())]
+
     def _others(self, term: Term) -> list[Term]:
         """What a term is adjusted for: the others of its order or below. Only a factor's terms allow for factors."""
         rest = [other for other in self._terms if other != term and len(other) <= len(term)]
+        if term == ("model",):  # A condition that no model had at two levels is a part of what the model is.
+            most_levels = self.trials.groupby("respondent")[self.design.conditions].nunique().max()
+            rest = [other for other in rest if most_levels.get(other[0]) != 1]
         return [other for other in rest if self._factored(term) or not self._factored(other)]
+
+    def _within(self, term: Term, cells: pd.DataFrame) -> str | None:
+        """The column "item" if the term is to be judged within items, where its levels meet."""
+        levels = cells.groupby("item")[list(term)].nunique()
+        met = [
+            levels[name].median() > 1 if name in self.design.factors else (levels[name] > 1).sum() > 1
+            for name in term
+        ]
+        return "item" if any(met) else None
+
+    @property
+    def too_small(self) -> bool:
+        """Whether there are too few items for a permutation test to find anything."""
+        return self.trials[self.design.unit].nunique() < FEWEST_UNITS
 
     @cached_property
     def _cells(self) -> dict[tuple[str, bool], pd.DataFrame]:
         cells = {}
         for factored in {False, bool(self.design.factors)}:
-            table = self.design.item_table(self.trials, factored)
+            table = self.design.item_table(self.trials, self.divided_by(factored))
             for outcome in OUTCOMES:
                 rows = outcome_cells(table, outcome)
                 cells[outcome, factored] = rows[
@@ -135,18 +152,10 @@ class Comparison:
         rows = []
         for outcome, term, cells in self._testable():
             random = stream(self.seed, "permutation", outcome, *term)
-            p = permutation_test(cells, term, self._others(term), self._clusters(cells), random, self.draws)
-            rows.append((self.name, outcome, ":".join(term), p))
+            units = self._clusters(cells), self._within(term, cells)
+            p = permutation_test(cells, term, self._others(term), *units, random, self.draws)
+            rows.append((self.name, outcome, self.design.named(term), p))
         return pd.DataFrame(rows, columns=["comparison", "outcome", "term", "p_permutation"])
-
-    @cached_property
-    def r_names(self) -> dict[str, str]:
-        """The name of each condition and factor in a formula. Only plain names reach R as they are."""
-        names = (*self.design.conditions, *self.design.factors)
-        return {
-            name: name if _PLAIN_NAME.fullmatch(name) and name not in _TAKEN_IN_R else f"Factor{number}"
-            for number, name in enumerate(names, start=1)
-        }
 
     @cached_property
     def nested(self) -> list[Nested]:
@@ -160,7 +169,7 @@ class Comparison:
         ]
         fitted: dict[tuple[str, bool, bool], MixedFit] = {}
         for outcome, term, cells in self._testable():
-            if not set(term) & set(self.r_names):
+            if not set(term) & set(self.design.headings):
                 continue
             others, factored = self._others(term), self._factored(term)
             whole = [one for one in self._terms if one == term or one in others]
@@ -169,11 +178,11 @@ class Comparison:
             keys = [(self._formula(outcome, terms, cells), factored, rough) for terms in (others, whole)]
             for key in keys:
                 fitted[key] = fitted.get(key) or self._fit(outcome, *key)
-            found.append(Nested(outcome, ":".join(term), fitted[keys[0]], fitted[keys[1]], factored))
+            found.append(Nested(outcome, self.design.named(term), fitted[keys[0]], fitted[keys[1]], factored))
         return found
 
     def _formula(self, outcome: str, terms: Sequence[Term], cells: pd.DataFrame) -> str:
-        fixed = [":".join(self.r_names.get(name, name) for name in term) for term in terms] or ["1"]
+        fixed = [":".join(term) for term in terms] or ["1"]
         random = list(dict.fromkeys(["item", self.design.unit]))
         if len(self.agents) == 2 and cells.groupby(["group", "respondent"]).ngroups > 2:
             random.append("unit")
@@ -182,7 +191,7 @@ class Comparison:
         return f"{outcome} ~ {' + '.join([*fixed, *(f'(1 | {name})' for name in random)])}"
 
     def _fit(self, outcome: str, formula: str, factored: bool, rough: bool) -> MixedFit:
-        rows = glmm_rows(self.trials, outcome, self.design.columns(factored)).rename(columns=self.r_names)
+        rows = glmm_rows(self.trials, outcome, [*self.divided_by(factored), self.design.unit])
         rows = rows[rows["item"].isin(self._cells[outcome, factored]["item"])]
         return fit_glmm(formula, rows, counts=True, quick=True, approximate=rough)
 
@@ -194,12 +203,14 @@ class Comparison:
             rows[one.outcome, one.term] = likelihood_ratio_test(one.smaller, one.larger)
         for test in self.permutation_tests.to_dict("records"):
             row = rows.setdefault((test["outcome"], test["term"]), {"note": ""})
-            row["p_permutation"], note = test["p_permutation"], ""
-            if np.isnan(row["p_permutation"]):
-                note = "" if _ALIASED in row["note"] else _ALIASED
-            elif "p" in row and test["term"] != "agent":  # That asks another question, and is cautious.
-                note = TOO_LIBERAL if test["term"] == "model" else _INTERCEPTS_ONLY
-            row["note"] = f"{note} {row['note']}".strip()
+            row["p_permutation"], notes = test["p_permutation"], [row["note"]]
+            if np.isnan(row["p_permutation"]) and ALIASED not in row["note"]:
+                notes.insert(0, ALIASED)
+            if (
+                not np.isnan(row.get("p", np.nan)) and test["term"] != "agent"
+            ):  # That test is too cautious instead.
+                notes.insert(0, TOO_LIBERAL if test["term"] == "model" else _INTERCEPTS_ONLY)
+            row["note"] = " ".join(notes).strip()
         table = pd.DataFrame(
             [{"outcome": o, "term": t, **row} for (o, t), row in rows.items()], columns=TEST_COLUMNS
         )
@@ -220,12 +231,12 @@ class Comparison:
             cells = self._cells[outcome, name in factors]
             if cells[name].nunique() < 2:
                 continue
-            within = "item" if cells.groupby("item")[name].nunique().median() > 1 else None
-            found = level_differences(cells, name, others, self._clusters(cells), within)
-            sums = cells.groupby(name)[["hits", "total"]].sum()
-            rates = sums["hits"] / sums["total"]
-            labels = {"rate": found["level"].map(rates), "other_rate": found["other_level"].map(rates)}
-            tables.append(found.assign(comparison=self.name, outcome=outcome, variable=name, **labels))
+            found = level_differences(
+                cells, name, others, self._clusters(cells), self._within((name,), cells)
+            )
+            tables.append(
+                found.assign(comparison=self.name, outcome=outcome, variable=self.design.named([name]))
+            )
         return stacked(tables, DIFFERENCE_COLUMNS)
 
 

@@ -27,6 +27,7 @@ from asktwice.display.style import (
 
 _MARKERS = "osD^vP"
 _BINS = np.linspace(-0.024, 1.026, 22)
+_PLACE = " place"  # No user's heading begins with a space.
 _MOST_NAMED = 10  # Groups that get a row, or a line of a legend, at full size.
 
 
@@ -152,7 +153,7 @@ def factors_figure(means: pd.DataFrame, factors: Sequence[str], trials: pd.DataF
     """Cell means with 95% intervals. The first factor runs along each panel, and the others divide the axis."""
     first, *rest = factors
     cells = means[[*rest, first]].drop_duplicates().sort_values([*rest, first], ignore_index=True)
-    means = means.merge(cells.reset_index(names="place"))
+    means = means.merge(cells.reset_index(names=_PLACE))
     groups, outcomes = sorted(set(means["group"])), [one for one in OUTCOMES if one in set(means["outcome"])]
     people = set(trials.loc[trials["agent"] == PEOPLE, "group"])
     named = groups if len(groups) <= _MOST_NAMED else [group for group in groups if group in people]
@@ -161,12 +162,12 @@ def factors_figure(means: pd.DataFrame, factors: Sequence[str], trials: pd.DataF
     handles = {}
     for panel, outcome in zip(panels, outcomes, strict=True):
         for key, line in means[means["outcome"] == outcome].round(4).groupby(["group", *rest]):
-            group, line = str(key[0]), line.sort_values("place")
+            group, line = str(key[0]), line.sort_values(_PLACE)
             if group not in named:
-                (handles["Each model"],) = panel.plot(line["place"], line["rate"], color=GREY, lw=0.6)
+                (handles["Each model"],) = panel.plot(line[_PLACE], line["rate"], color=GREY, lw=0.6)
                 continue
             number = named.index(group)
-            x = line["place"] + (number - (len(named) - 1) / 2) * 0.3 / len(named)
+            x = line[_PLACE] + (number - (len(named) - 1) / 2) * 0.3 / len(named)
             (handles[group],) = panel.plot(x, line["rate"], ms=4, zorder=3, **_look(number))
             panel.vlines(x, line["low"], line["high"], color=series_colour(number), lw=1, zorder=3)
         chance = panel.axhline(chance_levels(trials)[outcome], color=GREY, linestyle="--", linewidth=1)

@@ -52,7 +52,7 @@ class Comprehension:
         self._strict, self._items = joined.trials, joined.items
         self._coding, self._draws, self._seed, self._counts = coding, draws, seed, counts
         self._trials = analysis.with_coding(joined.trials, coding)
-        self._design = Design.of(self._trials, joined.items, joined.conditions, factors)
+        self._design = Design(self._trials, joined.items, joined.conditions, factors)
         self._intervals: dict[tuple[str, ...], pd.DataFrame] = {}
         self._baselines: dict[str, dict[str, MixedFit]] = {}
 
@@ -103,7 +103,7 @@ class Comprehension:
     @cached_property
     def comparisons(self) -> dict[str, Comparison]:
         """By name: the models, the models against each group of people, and each sample of people by itself."""
-        trials, samples = self.trials, self._design.samples()
+        trials, samples = self._design.coded, self._design.samples
         model, found = trials["agent"] == MODEL, {}
         if model.any():
             found["among models"] = (trials[model], self.among_models)
@@ -244,14 +244,15 @@ class Comprehension:
         """Draw each group's two rates over all its settings, compactly enough for fifty."""
         if self.trials["accuracy"].isna().all():
             raise InputError("The figure needs scored trials, and these have none.")
-        samples = dict(zip(self.trials["group"], self._design.samples(), strict=True))
+        samples = dict(zip(self.trials["group"], self._design.samples, strict=True))
         return figures.overview_figure(self.intervals(), samples, self.trials, title)
 
     def factors_figure(self, title: str = "Cell means, with 95% intervals") -> Figure:
         """Draw the `cell_means`."""
         if self.cell_means.empty:
             raise InputError("The figure needs factors, and scored trials. Give Comprehension its `factors`.")
-        return figures.factors_figure(self.cell_means, self._design.crossed, self.trials, title)
+        factors = [self._design.heading_of_means(code) for code in self._design.crossed]
+        return figures.factors_figure(self.cell_means, factors, self.trials, title)
 
     def people_figure(self, title: str = "Individual people, and any models") -> Figure:
         """Draw how individual people's two rates are spread, with each model's rates below them."""

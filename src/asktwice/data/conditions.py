@@ -13,10 +13,11 @@ from asktwice.data.checks import MARK
 from asktwice.data.options import OPTIONS
 from asktwice.data.responses import RT, TRIAL_COLUMNS
 
+MOST_LEVELS = 12  # A column with more values is a measurement or an id.
 # The names that tables of replies and of trials use themselves.
 RESERVED = {
     *TRIAL_COLUMNS, OPTIONS, RT, MARK, "stability", "model", "item_id", "read_by",
-    "wording", "rater", "status", "value",
+    "wording", "rater", "status", "value", "self",
 }  # fmt: skip
 
 

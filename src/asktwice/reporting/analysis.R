@@ -3,11 +3,11 @@
 library(lme4)
 
 trials <- read.csv({{ trials }}, colClasses = "character", check.names = FALSE, na.strings = "", encoding = "UTF-8")
-trials$accuracy <- as.numeric(trials$accuracy)
+{% for name, heading in renamed %}trials${{ name }} <- trials[[{{ heading }}]]
+{% endfor %}trials$accuracy <- as.numeric(trials$accuracy)
 trials$model <- trials$person <- trials$respondent
 trials$unit <- paste(trials$group, trials$respondent)
-{% for name, heading in renamed %}trials${{ name }} <- trials[[{{ heading }}]]
-{% endfor %}
+
 # A reply that gives no option is like no other. Where only its accuracy is known, that stands in for the answer.
 trials$given <- ifelse(is.na(trials$response), trials$accuracy, trials$response)
 trials$given[trials$response %in% c({{ no_answer }})] <- NA

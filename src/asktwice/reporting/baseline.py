@@ -45,7 +45,8 @@ class Compared:
     @property
     def factors(self) -> tuple[str, ...]:
         """The factors that are tested, under their columns' names."""
-        return next((one.design.factors for one in self.comprehension.comparisons.values()), ())
+        designs = [one.design for one in self.comprehension.comparisons.values()]
+        return tuple(design.headings[code] for design in designs[:1] for code in design.factors)
 
 
 def groups_of_people(trials: pd.DataFrame) -> list[str]:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from asktwice.comprehension.effects import Comparison
 from asktwice.concepts.comparisons import ALL, WITHIN
+from asktwice.data.responses import UNSPECIFIED
 from asktwice.reporting import apa
 from asktwice.reporting.apa import bounded, listed, p_value, plain, with_interval
 from asktwice.reporting.baseline import Compared
@@ -59,7 +60,7 @@ def _comprehension(data: Compared) -> Iterator[str]:
     )
     yield apa.table(["Respondent", "Trials", "Accuracy", "Stability"], rows)
     for comparison in study.comparisons.values():
-        for outcome, tests in comparison.tests.dropna(subset="p_permutation").groupby("outcome"):
+        for outcome, tests in comparison.tests.groupby("outcome"):
             sentences = [_effect(comparison, row) for row in tests.to_dict("records")]
             yield f"**{str(outcome).capitalize()}, {plain(comparison.name)}.** {' '.join(sentences)}"
     versus = study.versus_people.query("outcome == 'accuracy'").groupby(["against", "respondent"]).tail(1)
@@ -76,17 +77,24 @@ def _comprehension(data: Compared) -> Iterator[str]:
         ]
         yield apa.table(["Model", "People", "Shared items", "Difference"], gaps)
     for row in study.response_times.to_dict("records"):
-        late = f", and {apa.counted(row['timed_out'], 'trial')} timed out" if row["timed_out"] else ""
+        setting = "" if row["setting"] == UNSPECIFIED else f" in the {plain(row['setting'])} setting"
         quartiles = f"interquartile range {row['lower_quartile']:,g} to {row['upper_quartile']:,g}"
-        yield (
-            f"For {plain(row['group'])} in the {plain(row['setting'])} setting, the median response time was "
-            f"{row['median']:,g} [unit] ({quartiles}){late}."
+        facts = (
+            [f"the median response time was {row['median']:,g} [unit] ({quartiles})"]
+            if row["replies"]
+            else []
         )
+        facts += [f"{apa.counted(row['timed_out'], 'trial')} timed out"] if row["timed_out"] else []
+        yield f"For {plain(row['group'])}{setting}, {', and '.join(facts)}."
 
 
 def _effect(comparison: Comparison, row: _Row) -> str:
     names = [plain(name) for name in row["term"].split(":")]
     what = f"The {' × '.join(names)} interaction" if len(names) > 1 else f"The effect of {names[0]}"
+    if comparison.too_small:
+        return f"{what} could not be tested on so few items."
+    if pd.isna(row["p_permutation"]):
+        return f"{what} could not be tested in this design."
     verdict = "was significant" if row["p_permutation"] <= 0.05 else "was not significant"
     glmm: str = (
         ""

@@ -164,11 +164,12 @@ def _analysis(data: Compared) -> Iterator[str]:
         )
     if comparisons := [one for one in study.comparisons.values() if len(one.permutation_tests)]:
         unit = "item" if comparisons[0].design.unit == "item" else "set of items"
+        agents = set(study.trials["agent"])
         sentences.append(
             f"Effects were tested in logistic regressions by permutation ({comparisons[0].draws:,} draws), flipping "
-            f"the sign of the score of each {unit} and of each participant. Models were treated as fixed. Pairwise "
-            "differences had cluster-robust *t* intervals, and Holm-corrected *p* values within each variable. No "
-            "other test was corrected."
+            f"the sign of the score of each {unit}{' and of each participant' * (PEOPLE in agents)}. "
+            f"{'Models were treated as fixed. ' * (MODEL in agents)}Pairwise differences had cluster-robust *t* "
+            "intervals, and Holm-corrected *p* values within each variable. No other test was corrected."
         )
     if nested := [fit for one in study.comparisons.values() for fit in one.nested]:
         r, lme4 = call_r("versions")["versions"]

@@ -35,17 +35,23 @@ def findings(data: Compared) -> dict[str, list[str]]:
 def design_findings(study: Comprehension) -> Iterator[str]:
     """What the permutation tests say of accuracy, in a sentence for each comparison, and the size of a few effects."""
     for comparison in study.comparisons.values():
-        tests = comparison.permutation_tests.dropna().query("outcome == 'accuracy' and term != 'agent'")
+        tests = comparison.permutation_tests.query("outcome == 'accuracy' and term != 'agent'")
         terms = [(row["term"].replace(":", " × "), row["p_permutation"]) for row in tests.to_dict("records")]
         found = [f"{term} (p {'= ' * (p >= 0.001)}{format_p(p)})" for term, p in terms if p <= 0.05]
         absent = [term for term, p in terms if p > 0.05 and "×" not in term]
-        if not (found or absent):
+        hidden = [term for term, p in terms if pd.isna(p) and "×" not in term]
+        where = comparison.name if len(comparison.agents) == 1 else f"for {comparison.name}"
+        where = where[0].upper() + where[1:]
+        if hidden:
+            yield f"{where}, the design cannot tell {' or '.join(hidden)} from its other variables."
+        if terms and comparison.too_small:
+            yield f"{where}, there are too few items to test any effect."
+        if comparison.too_small or not (found or absent):
             continue
         more = [f"{len(found) - _MOST_TERMS} more"] if len(found) > _MOST_TERMS else []
         clauses = [f"varies with {listed([*found[:_MOST_TERMS], *more])}"] if found else []
         clauses += [f"shows no clear effect of {' or '.join(absent)}"] if absent else []
-        where = comparison.name if len(comparison.agents) == 1 else f"for {comparison.name}"
-        yield f"{where[0].upper()}{where[1:]}, accuracy {', and '.join(clauses)}, by permutation tests."
+        yield f"{where}, accuracy {', and '.join(clauses)}, by permutation tests."
     pairs = study.differences.query("outcome == 'accuracy' and variable not in ('model', 'setting', 'group')")
     pairs = pairs.drop_duplicates(["comparison", "variable"], keep=False).sort_values("p", kind="stable")
     for row in pairs.head(2).to_dict("records"):

@@ -1,6 +1,7 @@
 """The report's first screen: a few sentences, one figure and one table, however many respondents there are."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -36,6 +37,8 @@ def _comprehension(data: Compared) -> Iterator[str]:
     else:
         best, worst = (f"{row['rate']:.0%} for {row['group']}" for row in (rows[0], rows[-1]))
         yield f"Accuracy runs from {worst} to {best}."
+    if unscored := sorted(set(data.own.trials["group"]) - {row["group"] for row in rows}):
+        yield f"No reply of {unscored[0]}{f' or {len(unscored) - 1} more' * (len(unscored) > 1)} could be scored."
     yield from design_findings(data.comprehension)
     versus = data.comprehension.versus_people.query("outcome == 'accuracy'")
     # Where there are two settings, a model's last row is for both.
@@ -94,7 +97,7 @@ def _ends(table: pd.DataFrame) -> Outputs:
     if len(table) <= _MOST_ROWS:
         return [show(table)]
     half = _MOST_ROWS // 2
-    return [
-        show(pd.concat([table.head(half), table.tail(half)])),
-        say(f"The first and last {half} of {len(table)}."),
-    ]
+    ends = replace(
+        show(pd.concat([table.head(half), table.tail(half)])), table=table
+    )  # Its file has every row.
+    return [ends, say(f"The first and last {half} of {len(table)}.")]

@@ -16,11 +16,11 @@ from asktwice.stats.glmm import APPROXIMATE
 def r_script(study: Comprehension, trials_file: str) -> str:
     """The script that refits every likelihood-ratio test of `study` from its trials, as saved in that file."""
     comparisons = [one for one in study.comparisons.values() if one.nested]
-    names = comparisons[0].r_names if comparisons else {}
+    names = comparisons[0].design.headings if comparisons else {}
     template = jinja2.Template(Path(__file__).with_name("analysis.R").read_text(encoding="utf-8"))
     text = template.render(
         trials=_string(trials_file),
-        renamed=[(name, _cells([heading])) for heading, name in names.items() if name != heading],
+        renamed=[(name, _cells([heading])) for name, heading in names.items()],
         no_answer=_cells([*NO_ANSWER, *MISSING]),
         comparisons=[
             {
@@ -35,11 +35,7 @@ def r_script(study: Comprehension, trials_file: str) -> str:
 
 
 def _test(comparison: Comparison, nested: Nested) -> dict[str, Any]:
-    design = comparison.design
-    by = [
-        comparison.r_names[name]
-        for name in (*design.conditions, *(design.factors if nested.factored else ()))
-    ]
+    by = comparison.divided_by(nested.factored)
     rows = f'cells(chosen, "{nested.outcome}", c({", ".join(map(_string, by))}))'
     return {
         "outcome": nested.outcome,

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from asktwice.comprehension.analysis import OUTCOMES, reply_kinds, summarise
+from asktwice.comprehension.analysis import OUTCOMES, reply_kinds
 from asktwice.comprehension.sequence import own_intercepts
 from asktwice.comprehension.study import Comprehension
 from asktwice.data import paths
@@ -78,7 +78,7 @@ def other_models(data: Compared) -> Outputs:
         say("As printed by Dentella et al., by their lenient coding. They print no other means."),
         show(paper.rename_axis(columns=None).reset_index()),
         say("Our own runs of small open models."),
-        show(summarise(bundled, ["group"]).drop(columns="respondents")),
+        show(Comprehension(bundled).rates("group").drop(columns="respondents")),
     ]
 
 

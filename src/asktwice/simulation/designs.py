@@ -5,6 +5,7 @@ mean 0.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -93,10 +94,14 @@ def _study(population: Population, seed: int, number: int) -> Outcomes:
     random = stream(seed, "designs", number)
     mixed = _analysed(simulate_design(population, random, models=[0.7] * 6, people=40), number).comparisons
     strong = _analysed(simulate_design(population, random, models=[0.97] * 3), number, ()).comparisons
+    lopsided = _analysed(
+        _without_hard_items(simulate_design(population, random, models=[0.7] * 2), random), number, ()
+    )
     models, against, _, people = mixed.values()
     found = {
         "Six equal models": models.permutation_tests,
         "Three equal models at .97": strong["among models"].permutation_tests,
+        "Two models, with no replies to hard items under one level": lopsided.permutation_tests,
         "40 people": people.permutation_tests,
         "Models against 20 people": against.permutation_tests.query("term != 'agent'"),
     }
@@ -115,6 +120,14 @@ def _study(population: Population, seed: int, number: int) -> Outcomes:
                 row["low"] <= 0 <= row["high"]
             )
     return outcomes
+
+
+def _without_hard_items(responses: Responses, random: np.random.Generator) -> Responses:
+    """The responses with a third of the items made hard, and with no reply to those under one level."""
+    trials = responses.trials
+    hard = trials["item"].astype(int) % 3 == 0
+    trials = trials.assign(accuracy=trials["accuracy"].mask(hard & (random.random(len(trials)) < 0.7), 0.0))
+    return replace(responses, trials=trials[~(hard & (trials["prompt_kind"] == "terse"))])
 
 
 def _glmm_study(population: Population, seed: int, number: int) -> Outcomes:

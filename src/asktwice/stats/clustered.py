@@ -29,6 +29,7 @@ def permutation_test(
     term: Term,
     others: Sequence[Term],
     clusters: Sequence[str],
+    within: str | None,
     random: np.random.Generator,
     draws: int,
 ) -> float:
@@ -36,6 +37,7 @@ def permutation_test(
 
     Each cluster's contribution to the term's score has its sign flipped at random. For two levels within items, that
     is swapping the levels within items. With two kinds of cluster a draw adds both, which errs towards caution.
+    Given `within`, rows are set only against those with the same label in that column.
     """
     grouped = cells.groupby(list(dict.fromkeys(name for one in (term, *others) for name in one)))
     design = grouped[["hits", "total"]].sum().reset_index()
@@ -50,16 +52,30 @@ def permutation_test(
     directions = _beyond(root[:, None] * tested, explained)
     if not directions.shape[1]:
         return 1.0
-    weights = directions / np.where(root > 0, root, np.inf)[:, None]
-    residuals = cells["hits"].to_numpy(dtype=float) - cells["total"].to_numpy(dtype=float) * fitted[place]
+    weights = (directions / np.where(root > 0, root, np.inf)[:, None])[place]
+    sizes = cells["total"].to_numpy(dtype=float)
+    if within:
+        weights = _centred(weights, np.maximum(sizes * (root**2 / total)[place], 1e-12), cells[within])
+    contributions = pd.DataFrame(
+        weights * (cells["hits"].to_numpy(dtype=float) - sizes * fitted[place])[:, None]
+    )
     flipped = np.zeros((draws - 1, directions.shape[1]))
     for name in clusters:
-        scores = _sums(cells[name], place, residuals, len(design)) @ weights
-        shares = _sums(cells[name], place, cells["total"].to_numpy(dtype=float), len(design)) / total
-        scores *= _unshrinking(shares, directions, explained)[:, None]
-        flipped += random.choice([-1.0, 1.0], (draws - 1, len(scores))) @ scores
-    observed = np.square(residuals @ weights[place]).sum()
+        cluster = pd.factorize(cells[name], sort=True)[0]
+        scores = contributions.groupby(cluster).sum().loc[0:].to_numpy()
+        shares = _sums(cluster, place, sizes, len(design)) / total
+        flipped += random.choice([-1.0, 1.0], (draws - 1, len(scores))) @ (
+            scores * _unshrinking(shares, directions, explained)[:, None]
+        )
+    observed = np.square(contributions.sum()).sum()
     return float((1 + np.sum(np.square(flipped).sum(axis=1) >= observed * (1 - 1e-6) - 1e-12)) / draws)
+
+
+def _centred(columns: np.ndarray, weights: np.ndarray, labels: pd.Series) -> np.ndarray:
+    """The columns less their weighted means among the rows of each label."""
+    weighted = pd.DataFrame(np.c_[columns, np.ones(len(columns))] * weights[:, None])
+    sums = weighted.groupby(labels.to_numpy()).transform("sum").to_numpy()
+    return columns - sums[:, :-1] / sums[:, -1:]
 
 
 def _basis(columns: np.ndarray) -> np.ndarray:
@@ -84,9 +100,8 @@ def _fitted_rates(columns: np.ndarray, hits: np.ndarray, total: np.ndarray) -> n
     return special.expit(logits)
 
 
-def _sums(labels: pd.Series, place: np.ndarray, values: np.ndarray, width: int) -> np.ndarray:
+def _sums(cluster: np.ndarray, place: np.ndarray, values: np.ndarray, width: int) -> np.ndarray:
     """The values summed by cluster and by place."""
-    cluster = pd.factorize(labels, sort=True)[0]
     inside, count = cluster >= 0, cluster.max() + 1
     return np.bincount(cluster[inside] * width + place[inside], values[inside], count * width).reshape(
         count, width
@@ -103,7 +118,7 @@ def _unshrinking(shares: np.ndarray, directions: np.ndarray, explained: np.ndarr
 def level_differences(
     cells: pd.DataFrame, variable: str, others: Sequence[str], clusters: Sequence[str], within: str | None
 ) -> pd.DataFrame:
-    """Each two levels' `difference` in rate, with `low`, `high`, `p`, and `p_holm` over all the pairs.
+    """Each two levels' rates and their `difference`, with `low`, `high`, `p`, and `p_holm` over all the pairs.
 
     Differences are adjusted for the `others`, and taken within the labels of the column `within`. Their variance
     comes from the clusters. In a balanced design this is the paired t test, or Welch's where the levels share none.
@@ -112,10 +127,7 @@ def level_differences(
     total = cells["total"].to_numpy(dtype=float)
     columns = [np.eye(len(levels))[code], cells[["hits"]].to_numpy(dtype=float) / total[:, None]]
     table = np.hstack([*columns, indicators(cells, [(name,) for name in others])])
-    if within:
-        weighted = pd.DataFrame(np.c_[table, np.ones(len(table))] * total[:, None])
-        sums = weighted.groupby(cells[within].to_numpy()).transform("sum").to_numpy()
-        table = table - sums[:, :-1] / sums[:, -1:]
+    table = _centred(table, total, cells[within]) if within else table
     table = table * np.sqrt(total)[:, None]
     explained = _basis(table[:, len(levels) + 1 :])
     table = table[:, : len(levels) + 1] - explained @ (explained.T @ table[:, : len(levels) + 1])
@@ -129,13 +141,22 @@ def level_differences(
     variances = np.array(
         [np.square(part @ contrasts.T).sum(axis=0) * len(part) / (len(part) - 1) for part in parts]
     )
-    units = cells.groupby(code)[clusters[0]].nunique().to_numpy()
+    units = cells.groupby(code)[list(clusters)].nunique().min(axis=1).to_numpy()
     fewest = np.minimum(units[first], units[second])
     found = _t_tests(
         contrasts @ effects, variances.reshape(-1, len(first)), [len(p) - 1 for p in parts], fewest
     )
     known = np.abs(contrasts @ inverse @ x.T @ x - contrasts).max(axis=1) < 1e-6
-    found = found.assign(level=levels[second], other_level=levels[first])[known & (fewest > 1)]
+    label = pd.factorize(cells[within])[0] if within else np.zeros(len(cells), int)
+    hits, sizes = (
+        _sums(code, label, cells[name].to_numpy(float), label.max() + 1) for name in ("hits", "total")
+    )
+    met = sizes @ (sizes > 0).T
+    rates = (
+        hits @ (sizes > 0).T / np.where(met > 0, met, np.nan)
+    )  # Each level's, on what it shares with each other.
+    found = found.assign(level=levels[second], other_level=levels[first], rate=rates[second, first])
+    found = found.assign(other_rate=rates[first, second])[known & (fewest > 1)]
     return found.assign(p_holm=holm(found["p"].to_numpy())).reset_index(drop=True)
 
 

@@ -15,6 +15,7 @@ from asktwice.stats.r_bridge import call_r
 
 INTERCEPT = "intercept"
 MOST_COEFFICIENTS = 20  # Beyond this the exact fit takes minutes, and callers ask for the approximate one.
+ALIASED = "The design cannot tell this term from the others."
 APPROXIMATE = f"Fitted with nAGQ = 0, as there are over {MOST_COEFFICIENTS} coefficients."
 _RANDOM = re.compile(r"\([^()|]*\|[^()]*\)")
 _NAME = re.compile(r"[A-Za-z_]\w*")
@@ -108,7 +109,7 @@ def likelihood_ratio_test(smaller: MixedFit, larger: MixedFit) -> dict[str, Any]
     gain, df = larger.log_likelihood - smaller.log_likelihood, larger.parameters - smaller.parameters
     notes = [*smaller.notes, *larger.notes]
     if np.isnan(gain) or df < 1:
-        notes += [] if np.isnan(gain) else ["The design cannot tell this term from the others."]
+        notes += [] if np.isnan(gain) else [ALIASED]
         test = {"chi2": np.nan, "df": np.nan, "p": np.nan}
     else:
         notes += ["The larger model fits worse, so it did not reach its optimum."] if gain < -1e-3 else []

@@ -17,8 +17,7 @@ from asktwice.data.spreadsheet.sheet import quoted
 from asktwice.data.spreadsheet.values import each, first_row
 from asktwice.errors import InputError, SourceUnavailable, option
 from asktwice.papers.suresh.readers import PAPER_PEOPLE, read_judgements
-from asktwice.tasks.english.judgements import marked_statements, score_choice
-from asktwice.tasks.english.replies import READ, conclusions, why_no_answer
+from asktwice.tasks.english.judgements import score_choice
 from asktwice.tasks.layouts.judgement_rows import checked_replies, choices, different_concepts, refuse_codes
 from asktwice.tasks.parts.materials import Materials
 from asktwice.tasks.parts.reading import Reading, Said, Trial, with_readings
@@ -33,20 +32,6 @@ TEMPLATE = (
 )
 PER_CONCEPT = 100  # The authors asked 3,000 about 30 concepts.
 _SHOWN = ("anchor", "option1", "option2")
-
-# In a marked reply the anchor is ⓪ and the options are ① and ②.
-_ENTRY = re.compile(r"(?:^|[\n;,]|\bor |\band )[\W\d]*([①②])(?= ?[:(–—=]| - |[.!]?$)", re.MULTILINE)
-_CLOSER = r"(?:more|most) (?:\w+ )?(?:similar|related|like)|clos(?:er|est)"
-_VERDICT = re.compile(
-    rf"(?<!and )(?<!or )([①②]) (?:is|are) (?:the )?(?:{_CLOSER})(?![^.]* to [①②])|"
-    r"^(?:so|therefore|thus|overall),? ([①②])\.?$"
-)
-_TAKEN_BACK = re.compile(
-    r"^\W*[①②][ :(–—-]+(?:no\b|not (?![⓪①②])|un(?:like|related)|dissimilar|less)|"
-    r"\b(?:wait|actually|i mean|on second thought)\b\W*(?:\w+\W+){0,3}[①②]"
-)
-# In brackets after some other word, which is then the answer, or in a list with other words.
-_IN_PASSING = re.compile(r"(?<=[^\W①②]) ?\([^)]*\)?|[①②] (?:and|or)\b(?! ⓪)|(?<=[^\W⓪]) (?:and|or) [①②]")
 
 
 def sample_triplets(concepts: Sequence[str], n: int, seed: int) -> list[tuple[str, str, str]]:
@@ -114,30 +99,7 @@ def _screen(wording: Mapping[str, Any], setting: str) -> Screen:
 def _read(trial: Trial, said: Said, reasoned: bool = False) -> Reading:
     names = trial["anchor"], trial["option1"], trial["option2"]
     choice, status = score_choice(said.text, *names, cut_off=said.cut_off, reasoned=reasoned)
-    if choice is None or said.text in names:
-        return Reading(status, choice)
-    mark = _upheld(marked_statements(said.text, names), "①" if choice == names[1] else "②")
-    return (
-        Reading(READ, names["⓪①②".index(mark)]) if mark else Reading(why_no_answer(said.text, said.cut_off))
-    )
-
-
-def _upheld(text: str, mark: str) -> str:
-    """The option that a reply settles on, given the one that it opens with or is alone in naming. In doubt, none."""
-    if conclusions(text):
-        return mark
-    if set(_ENTRY.findall(text)) == set(
-        "①②"
-    ):  # It goes through the options, so only a verdict at its end counts.
-        last = _verdicts(text.rpartition("\n")[2])
-        return last.pop() if len(last) == 1 else ""
-    if verdicts := _verdicts(text):
-        return mark if verdicts == {mark} else ""
-    return "" if _TAKEN_BACK.search(text) or mark not in _IN_PASSING.sub("", text) else mark
-
-
-def _verdicts(text: str) -> set[str]:
-    return {match[1] or match[2] for match in _VERDICT.finditer(text)}
+    return Reading(status, choice)
 
 
 def _tabulate(replies: pd.DataFrame, materials: Materials, variant: str = "") -> Responses:

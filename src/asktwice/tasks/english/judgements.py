@@ -41,6 +41,20 @@ _NUMBER = re.compile(
 _RANGE = re.compile(r" ?(?:-|–|/|to|or|and|out of) ?(?:a )?\d|, ?\d")
 _SIMILAR = r"(?:(?:more|most) (?:\w+ )?(?:similar|related|like|alike)|clos(?:er|est))"
 
+# In a marked reply the anchor is ⓪ and the options are ① and ②.
+_ENTRY = re.compile(r"(?:^|[\n;,]|\bor |\band )[\W\d]*([①②])(?= ?[:(–—=]| - |[.!]?$)", re.MULTILINE)
+_CLOSER = r"(?:more|most) (?:\w+ )?(?:similar|related|like)|clos(?:er|est)"
+_VERDICT = re.compile(
+    rf"(?<!and )(?<!or )([①②]) (?:is|are) (?:the )?(?:{_CLOSER})(?![^.]* to [①②])|"
+    r"^(?:so|therefore|thus|overall),? ([①②])\.?$"
+)
+_TAKEN_BACK = re.compile(
+    r"^\W*[①②][ :(–—-]+(?:no\b|not (?![⓪①②])|un(?:like|related)|dissimilar|less)|"
+    r"\b(?:wait|actually|i mean|on second thought)\b\W*(?:\w+\W+){0,3}[①②]"
+)
+# In brackets after some other word, which is then the answer, or in a list with other words.
+_IN_PASSING = re.compile(r"(?<=[^\W①②]) ?\([^)]*\)?|[①②] (?:and|or)\b(?! ⓪| not)|(?<=[^\W⓪]) (?:and|or) [①②]")
+
 
 def score_rating(reply: str, *, cut_off: bool = False, reasoned: bool = False) -> tuple[float, str]:
     """A rating from 1 to 7, given as a number or as one of the scale's labels."""
@@ -64,11 +78,10 @@ def score_choice(
     """The option chosen, as spelt in the arguments."""
     if reply in (option1, option2):
         return reply, READ
-    # The anchor is ⓪ and the options are ① and ②.
-    text = marked_statements(reply, (anchor, option1, option2))
-    text = re.sub(r"[①②] or [①②]|neither [①②] nor [①②]|(?:not|than(?: to)?|compared to) [⓪①②]", "", text)
+    whole = marked_statements(reply, (anchor, option1, option2))
+    text = re.sub(r"[①②] or [①②]|neither [①②] nor [①②]|(?:not|than(?: to)?|compared to) [⓪①②]", "", whole)
     for part in where_to_look(text, cut_off, reasoned):
-        if chosen := _chosen(part, cut_off):
+        if (chosen := _chosen(part, cut_off)) and (chosen := _upheld(whole, chosen)):
             return (option1 if chosen == "①" else option2), READ
     return None, replies.why_no_answer(reply, cut_off)
 
@@ -129,6 +142,23 @@ def _chosen(text: str, cut_off: bool) -> str | None:
     if not compared and not cut_off and not describes:
         compared = named
     return compared.pop() if len(compared) == 1 else None
+
+
+def _upheld(text: str, mark: str) -> str:
+    """The option that a reply settles on, given the one that it opens with or is alone in naming. In doubt, none."""
+    if replies.conclusions(text):
+        return mark
+    if set(_ENTRY.findall(text)) == {"①", "②"}:
+        # It goes through the options, so only a verdict at its end counts.
+        last = _verdicts(text.rpartition("\n")[2])
+        return last.pop() if len(last) == 1 else ""
+    if verdicts := _verdicts(text):
+        return mark if verdicts == {mark} else ""
+    return "" if _TAKEN_BACK.search(text) or mark not in _IN_PASSING.sub("", text) else mark
+
+
+def _verdicts(text: str) -> set[str]:
+    return {match[1] or match[2] for match in _VERDICT.finditer(text)}
 
 
 def marked_statements(reply: str, names: tuple[str, str, str]) -> str:

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from asktwice.data.checks import MARK
-from asktwice.data.conditions import RESERVED
+from asktwice.data.conditions import MOST_LEVELS, RESERVED
 from asktwice.data.responses import ONE_WORD, OPEN, PEOPLE, RT
 from asktwice.data.spreadsheet.columns import CONDITION, KEEP, Columns, name_key, names_in
 from asktwice.data.spreadsheet.labels import labels
@@ -16,7 +16,6 @@ from asktwice.tasks.layouts.own_trials import is_own, own_conditions
 from asktwice.tasks.layouts.private_columns import identifies
 
 _CELL = ["respondent", "setting", "item"]
-_MOST_LEVELS = 12
 _CALLED_A_CONDITION = re.compile(r"condition(?:[ _.:-]*\d+|[ _.:-]+(\D.*))?", re.IGNORECASE)
 _OUTCOMES = ("answer", "reply", "response", "accuracy", "lenient", "trial", RT)
 
@@ -27,7 +26,7 @@ def set_aside_prompt_labels(source: Columns) -> None:
     if column is None or items is None or source.is_mapped("prompt") or column.name == items.name:
         return
     levels = [cell for cell in column.unique() if cell]
-    short = 0 < len(levels) <= _MOST_LEVELS and all(
+    short = 0 < len(levels) <= MOST_LEVELS and all(
         len(cell.split()) <= 3 and "?" not in cell for cell in levels
     )
     if short and items.groupby(column).nunique().min() > 1:
@@ -76,7 +75,7 @@ def _with_evident_conditions(
         column
         for column in _unused(source, trials.index)
         if column.name not in {*roles, *(one.name for one in named)}
-        and 1 < column.nunique() <= _MOST_LEVELS
+        and 1 < column.nunique() <= MOST_LEVELS
         and column.groupby(trials["item"]).nunique().median() > 1
     ]
     found = list(named)
