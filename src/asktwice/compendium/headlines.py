@@ -24,6 +24,7 @@ def headlines() -> dict[str, list[str]]:
         "Part of those models' incoherence is response bias, but not all.": _bias(),
         "On more concepts, GPT-4's coherence cannot be told from people's.": _leuven(),
         "Study 2's printed values come from other steps than its Methods describe.": _recipes(),
+        "Thinking first removes most of a small model's gap to people in accuracy.": _reasoning(),
         "Study 1's items are not neutral.": _items(),
         "Forty items often fail to tell a good model from people.": _power(),
     }
@@ -110,6 +111,28 @@ def _recipes() -> list[str]:
         f"measured by the Euclidean distance of the Methods, and at {gpt['described']} with all the Methods' steps.",
         f"People's values are {people['cosine']}, {people['euclidean']} and {people['described']}, so following "
         "the Methods strengthens the authors' thesis.",
+    ]
+
+
+def _reasoning() -> list[str]:
+    def of_accuracy(table: str, column: str, level: str) -> dict:
+        rows = saved_table(table).query("outcome == 'accuracy'")
+        return rows[rows[column].str.contains(level)].to_dict("records")[0]
+
+    def points(row: dict) -> str:
+        return "{:+.0f} points (95% interval {:+.0f} to {:+.0f})".format(
+            *(100 * row[name] for name in ("difference", "low", "high"))
+        )
+
+    gain, gap = (
+        of_accuracy("reasoning_gains", "level", "on"),
+        of_accuracy("reasoning_versus_people", "respondent", "=on"),
+    )
+    return [
+        f"On Study 1's items in the one-word setting, SmolLM3-3B scores {_short(gain['other_rate'])} without thinking and "
+        f"{_short(gain['rate'])} with it, a gain of {points(gain)}.",
+        f"Against the people's {_short(gap['people_mean'])} it is then at {points(gap)}, so 40 items cannot show that "
+        "the gap is gone.",
     ]
 
 

@@ -74,9 +74,8 @@ class _Row:
             store[:, :, start:end] = part
         keys, values = (store[:, :, :end] for store in self.stores[layer])
         attention = torch.nn.functional.scaled_dot_product_attention
-        if (
-            end - start == 1
-        ):  # Heads that share their keys go as one query of several rows, which reads them once.
+        if end - start == 1:
+            # Heads that share their keys go as one query of several rows, which reads them once.
             grouped = query.reshape(1, keys.shape[1], -1, query.shape[3])
             return attention(grouped, keys, values, scale=scale).reshape(1, query.shape[1], 1, -1)
         visible = torch.ones(end - start, end, dtype=torch.bool).tril(start)

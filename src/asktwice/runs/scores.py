@@ -21,7 +21,7 @@ from asktwice.runs.reading import READ_BY, ScoredRun, load_run
 from asktwice.runs.respondent import RespondentOptions
 from asktwice.runs.store import Record
 from asktwice.runs.thoughts import untangled
-from asktwice.tasks.english.replies import READ, sentences
+from asktwice.tasks.english.replies import READ, sentences, visible_text
 from asktwice.tasks.english.restated import key_of, without_passage
 from asktwice.tasks.parts.features import SHEET
 from asktwice.tasks.parts.reading import UNREAD
@@ -202,9 +202,20 @@ def _unquoted(record: Record, prompt: str | None) -> Record:
     """A record with markers where it copies the passage or the question of `prompt`, a paper's item."""
     if not prompt:
         return record
-    key, question = key_of(prompt), re.escape(sentences(prompt)[-1])
+    *passage, question = sentences(prompt)
+
+    def unquoted(text: str) -> str:
+        text = re.sub(
+            re.escape(question), "[question]?", without_passage(text, key_of(prompt)), flags=re.IGNORECASE
+        )
+        # Thinking goes through a passage sentence by sentence. After it, such a sentence may be the answer.
+        thinking, answer, rest = text.rpartition(visible_text(text)) if visible_text(text) else (text, "", "")
+        for sentence in passage:
+            thinking = re.sub(re.escape(sentence.rstrip(".")), "[sentence]", thinking, flags=re.IGNORECASE)
+        return thinking + answer + rest
+
     return record | {
-        field: re.sub(question, "[question]?", without_passage(record[field], key), flags=re.IGNORECASE)
+        field: unquoted(record[field])
         for field in ("text", "reasoning", "refusal", "error")
         if isinstance(record.get(field), str)
     }
