@@ -129,8 +129,8 @@ def _reasoning() -> list[str]:
         of_accuracy("reasoning_versus_people", "respondent", "=on"),
     )
     return [
-        f"On Study 1's items in the one-word setting, SmolLM3-3B scores {_short(gain['other_rate'])} without thinking and "
-        f"{_short(gain['rate'])} with it, a gain of {points(gain)}.",
+        f"On Study 1's items in the one-word setting, SmolLM3-3B scores {_short(gain['other_rate'])} without "
+        f"thinking and {_short(gain['rate'])} with it, a gain of {points(gain)}.",
         f"Against the people's {_short(gap['people_mean'])} it is then at {points(gap)}, so 40 items cannot show that "
         "the gap is gone.",
     ]

@@ -156,6 +156,7 @@ def factors_figure(means: pd.DataFrame, factors: Sequence[str], trials: pd.DataF
     means = means.merge(cells.reset_index(names=_PLACE))
     groups, outcomes = sorted(set(means["group"])), [one for one in OUTCOMES if one in set(means["outcome"])]
     people = set(trials.loc[trials["agent"] == PEOPLE, "group"])
+    groups.sort(key=lambda group: group in people)
     named = groups if len(groups) <= _MOST_NAMED else [group for group in groups if group in people]
     figure = new_figure(max(9, 0.75 * len(cells)), 1.6 + 2 * len(outcomes), title)
     panels = figure.subplots(len(outcomes), 1, sharex=True, squeeze=False)[:, 0]
@@ -168,8 +169,9 @@ def factors_figure(means: pd.DataFrame, factors: Sequence[str], trials: pd.DataF
                 continue
             number = named.index(group)
             x = line[_PLACE] + (number - (len(named) - 1) / 2) * 0.3 / len(named)
-            (handles[group],) = panel.plot(x, line["rate"], ms=4, zorder=3, **_look(number))
-            panel.vlines(x, line["low"], line["high"], color=series_colour(number), lw=1, zorder=3)
+            look = _look(number) | ({"color": INK} if {group} == people else {})
+            (handles[group],) = panel.plot(x, line["rate"], ms=4, zorder=3, **look)
+            panel.vlines(x, line["low"], line["high"], color=look["color"], lw=1, zorder=3)
         chance = panel.axhline(chance_levels(trials)[outcome], color=GREY, linestyle="--", linewidth=1)
         panel.set(
             ylim=(-0.02, 1.02), xlim=(-0.5, len(cells) - 0.5), ylabel=f"{outcome.capitalize()} (proportion)"
