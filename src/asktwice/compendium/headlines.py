@@ -131,8 +131,8 @@ def _reasoning() -> list[str]:
     return [
         f"On Study 1's items in the one-word setting, SmolLM3-3B scores {_short(gain['other_rate'])} without "
         f"thinking and {_short(gain['rate'])} with it, a gain of {points(gain)}.",
-        f"Against the people's {_short(gap['people_mean'])} it is then at {points(gap)}, so 40 items cannot show that "
-        "the gap is gone.",
+        f"Against the people's {_short(gap['people_mean'])} it is then at {points(gap)}, so a gap of some points "
+        "is not ruled out.",
     ]
 
 

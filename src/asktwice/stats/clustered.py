@@ -149,7 +149,7 @@ def level_differences(
     known = np.abs(contrasts @ inverse @ x.T @ x - contrasts).max(axis=1) < 1e-6
     label = pd.factorize(cells[within])[0] if within else np.zeros(len(cells), int)
     hits, sizes = (
-        _sums(code, label, cells[name].to_numpy(float), label.max() + 1) for name in ("hits", "total")
+        _sums(code, label, cells[name].to_numpy(float), int(label.max()) + 1) for name in ("hits", "total")
     )
     met = sizes @ (sizes > 0).T
     rates = (

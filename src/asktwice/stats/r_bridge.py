@@ -60,8 +60,9 @@ def call_r(function: str, *arguments: str | bool | pd.DataFrame) -> dict[str, li
 
 def _data_frame(table: pd.DataFrame) -> Any:
     """A table in R, copied a column at a time. rpy2's own converter goes cell by cell, at a fifth of a fit's time."""
-    from rpy2 import rinterface
+    from rpy2 import robjects
 
+    rinterface = robjects.rinterface
     base, columns = rinterface.baseenv, {}
     for name, column in table.items():
         is_factor = isinstance(column.dtype, pd.CategoricalDtype)
