@@ -100,12 +100,12 @@ def test_conditions_give_one_model_in_study_1_and_labelled_respondents_elsewhere
 
 
 def test_a_run_can_gain_a_condition_but_never_changes_its_level(ask, server):
-    ask(limit=1, conditions={" self ": "on "})
-    with pytest.raises(InputError, match='the condition self was "on", and is now "off"'):
-        ask(conditions={"self": "off"})
+    ask(limit=1, conditions={" lab ": "on "})
+    with pytest.raises(InputError, match='the condition lab was "on", and is now "off"'):
+        ask(conditions={"lab": "off"})
     assert len(server.calls) == 6
     ask(limit=1, conditions={"prompt style": "plain"})
-    assert set(read_run(ask(limit=1)).trials["group"]) == {"simulated (prompt style=plain, self=on)"}
+    assert set(read_run(ask(limit=1)).trials["group"]) == {"simulated (lab=on, prompt style=plain)"}
 
 
 @pytest.mark.parametrize(

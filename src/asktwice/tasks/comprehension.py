@@ -100,7 +100,7 @@ def _prompts(plan: Plan) -> Iterator[Prompt]:
 def _described(settings: Settings) -> Iterator[str]:
     length = settings["chat_length"]
     asked, repetitions = _design(settings)
-    yield f"each item {repetitions} time(s) in the {' and the '.join(asked)} setting"
+    yield f"each item {'once' if repetitions == 1 else f'{repetitions} times'} in the {' and the '.join(asked)} setting"
     yield "a fresh context each time" if length == 1 else f"chats of {length} questions"
     yield "own items" if "prompt" in settings["items"][0] else "the paper's items"
 
