@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import asktwice
 from asktwice.comprehension.analysis import chance_levels
@@ -96,3 +97,21 @@ def test_the_first_screen_names_an_effect_on_stability_alone():
     steady = unsteady.assign(model="steady", accuracy=unsteady.groupby("item")["accuracy"].transform("first"))
     said = repr(first_screen(analysed(steady, unsteady)._data))
     assert "accuracy shows no clear effect of model" in said and "stability varies with model" in said
+
+
+@pytest.mark.parametrize(
+    ("base", "instruct", "clear"),
+    [((0.5, 0.55, 0.6), (0.85, 0.9, 0.92), True), ((0.3, 0.6, 0.85), (0.5, 0.75, 0.98), False)],
+)
+def test_a_condition_between_models_is_judged_against_how_its_models_differ(base, instruct, clear):
+    levels = {"base": base, "instruct": instruct}
+    tables = [
+        answers(f"{level} {rate}", rate, condition_tuning=level) for level in levels for rate in levels[level]
+    ]
+    results, means = analysed(*tables), [table["accuracy"].mean() for table in tables]
+    student = stats.ttest_ind(means[3:], means[:3])
+    (row,) = accuracy(results.differences, "variable", "tuning").to_dict("records")
+    assert (row["p"] <= 0.05) == clear and row["p"] == pytest.approx(student.pvalue, abs=0.03)
+    assert [row["low"], row["high"]] == pytest.approx(student.confidence_interval(), abs=0.06)
+    assert accuracy(results.tests, "term", "model")["p_lead"].item() < 0.001
+    assert "the models were sampled units too" in draft(results._data)

@@ -26,6 +26,7 @@ from asktwice.display.style import as_vectors, new_figure
 from asktwice.reporting.apa import p_value, plain, verbatim
 from asktwice.reporting.overview import first_screen
 from asktwice.simulation.comprehension import Population
+from asktwice.simulation.plans import VERSION, Plan, simulate_study
 from asktwice.stats.resampling import stream
 
 ODD_MODEL, ODD_FACTOR = '=模型 "); stop("\\', "Verneinung (ü)"
@@ -61,18 +62,15 @@ def folder(tmp_path_factory):
     return out
 
 
-def test_the_r_script_gives_every_test_again(folder):
+def assert_refitted(folder):
+    """Run analysis.R, and hold its results to tests.csv, which is returned."""
     rscript = Path(sys.prefix, "bin/Rscript")
     subprocess.run([rscript, "analysis.R"], cwd=folder, check=True, env=os.environ | {"LC_ALL": "C.UTF-8"})
     ours, refitted = (
         pd.read_csv(folder / name).set_index(["comparison", "outcome", "term"]).sort_index()
         for name in ("tests.csv", "refitted.csv")
     )
-    assert {"model:style", f"agent:{ODD_FACTOR}:voice", f"{ODD_FACTOR}:voice"} <= set(
-        ours.index.unique("term")
-    )
     assert list(refitted.index) == list(ours.index)
-    assert set(ours["lead_test"]) == {"mixed model", "permutation", "bootstrap"}
     assert refitted["lead_test"].equals(ours["lead_test"]) and refitted["df"].equals(ours["df"])
     assert refitted["chi2"].tolist() == pytest.approx(ours["chi2"].tolist(), abs=0.02, nan_ok=True)
     # Two sets of 2,000 draws differ by their own error, which a bootstrap's doubled tail makes larger.
@@ -80,6 +78,20 @@ def test_the_r_script_gives_every_test_again(folder):
         ours["lead_test"] == "mixed model", 0
     )
     assert ((refitted["p_lead"] - ours["p_lead"]).abs() < 4 * errors + 0.002).all()
+    return ours
+
+
+def test_the_r_script_gives_every_test_again(folder):
+    ours = assert_refitted(folder)
+    assert set(ours["lead_test"]) == {"mixed model", "permutation", "bootstrap"}
+    terms = set(ours.index.unique("term"))
+    assert {"model:style", f"agent:{ODD_FACTOR}:voice", f"{ODD_FACTOR}:voice"} <= terms
+
+
+def test_the_r_script_samples_the_models_of_a_condition_between_them(tmp_path):
+    plan = Plan(VERSION, 0.4, 12, 2, models=6, model_sd=0.5, common_effect=0.3)
+    asktwice.report(simulate_study(plan, plan.effect, stream(0)), tmp_path, factors="level")
+    assert {"arm", "arm:level", "model:level"} <= set(assert_refitted(tmp_path).index.unique("term"))
 
 
 def test_every_column_is_carried_through_and_the_input_is_not_replaced(folder):

@@ -1,6 +1,7 @@
 """The effects within one comparison: the test of each term, the differences between levels, and simple effects."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import combinations, product
 from typing import Any, NamedTuple
@@ -144,6 +145,8 @@ class Comparison:
         return self._models[outcome, factored]
 
     def _permutation(self, cells: Cells, term: Term, others: Sequence[Term]) -> PermutationTest:
+        if self.terms.samples_models(term):
+            cells = replace(cells, clusters=(self.design.unit, "model"))
         return PermutationTest(cells, term, others, self.draws, self.seed)
 
     @cached_property

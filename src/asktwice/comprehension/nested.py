@@ -59,9 +59,8 @@ def of_the_design(
         )
         rows = glmm_rows(trials, outcome, [*design.conditions, *terms.factors * factored, design.unit])
         rows = rows[rows["item"].isin(own.levels["item"])]
-        keys = [
-            (_formula(outcome, some, rows, design.unit), factored, approximate) for some in (others, whole)
-        ]
+        sampled = ["item", design.unit, *["model"] * terms.samples_models(term)]
+        keys = [(_formula(outcome, some, rows, sampled), factored, approximate) for some in (others, whole)]
         for key in keys:
             fitted[key] = fitted.get(key) or fit_glmm(
                 key[0], rows, counts=True, quick=True, approximate=approximate
@@ -69,9 +68,9 @@ def of_the_design(
         yield Nested(outcome, design.named(term), fitted[keys[0]], fitted[keys[1]], factored)
 
 
-def _formula(outcome: str, terms: Sequence[Term], rows: pd.DataFrame, unit: str) -> str:
+def _formula(outcome: str, terms: Sequence[Term], rows: pd.DataFrame, sampled: Sequence[str]) -> str:
     fixed = [":".join(term) for term in terms] or ["1"]
-    random, agents = list(dict.fromkeys(["item", unit])), set(rows["agent"])
+    random, agents = list(dict.fromkeys(sampled)), set(rows["agent"])
     if len(agents) == 2 and rows["unit"].nunique() > 2:
         random.append("unit")
     elif agents == {PEOPLE} and rows["person"].nunique() > 1:

@@ -34,8 +34,9 @@ class Terms:
         # Where a condition's levels do not link all the models, it is a part of what each model is.
         models = pd.factorize(rows["model"])[0]
         self._of_the_model = {
-            (name,) for name in self.conditions if not linked(models, pd.factorize(rows[name])[0])
+            name for name in self.conditions if not linked(models, pd.factorize(rows[name])[0])
         }
+        self._between_models = set(self.conditions) - set(self.varied) if agents == {MODEL} else set()
 
         of_factors = [
             term for size in range(len(self.factors)) for term in combinations(self.factors, size + 1)
@@ -44,7 +45,7 @@ class Terms:
         self.all: list[Term] = [
             *((name,) for name in (*self.papers, *self.conditions)),
             *combinations(self.papers, 2),
-            *product(who, self.conditions),
+            *product(who, self.varied),
             *combinations(self.conditions, 2),
             *of_factors,
             *product(self.conditions, self.factors),
@@ -58,6 +59,10 @@ class Terms:
         """Whether a term has a factor, and so needs trials divided by the factors."""
         return bool(set(term) & set(self.factors))
 
+    def samples_models(self, term: Term) -> bool:
+        """Whether a term has a condition of which each model had one level. The models are then a sample of each."""
+        return bool(set(term) & self._between_models)
+
     def variables(self, factored: bool) -> list[str]:
         """All the variables, with or without the factors."""
         return [*self.papers, *self.conditions, *(self.factors if factored else ())]
@@ -65,6 +70,10 @@ class Terms:
     def others(self, term: Term) -> list[Term]:
         """What a term is adjusted for: the others of its order or below. Only a factor's terms allow for factors."""
         rest = [other for other in self.all if other != term and len(other) <= len(term)]
+        if self.samples_models(term):
+            rest = [other for other in rest if "model" not in other]
+        elif "model" in term:
+            rest = [other for other in rest if not self.samples_models(other)]
         if term == ("model",):
-            rest = [other for other in rest if other not in self._of_the_model]
+            rest = [other for other in rest if other[0] not in self._of_the_model]
         return [other for other in rest if self.factored(term) or not self.factored(other)]

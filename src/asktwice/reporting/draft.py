@@ -32,6 +32,7 @@ _REFERENCES = {
     "levels. *Journal of Business & Economic Statistics*, *1*(4), 292–298.",
     "Hemerik et al.": "Hemerik, J., Goeman, J. J., & Finos, L. (2020). Robust testing in generalized linear models by "
     "sign flipping score contributions. *Journal of the Royal Statistical Society: Series B*, *82*(3), 841–864.",
+    "Langsrud": "Langsrud, Ø. (2005). Rotation tests. *Statistics and Computing*, *15*, 53–60.",
     "Scandola & Tidoni": "Scandola, M., & Tidoni, E. (2024). Reliability and feasibility of linear mixed models in "
     "fully crossed experimental designs. *Advances in Methods and Practices in Psychological Science*, *7*(1).",
     "Dentella et al.": "Dentella, V., Günther, F., Murphy, E., Marcus, G., & Leivada, E. (2024). Testing AI on "

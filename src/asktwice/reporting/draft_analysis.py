@@ -8,6 +8,7 @@ from asktwice.comprehension.study import Comprehension
 from asktwice.data.responses import MODEL, PEOPLE
 from asktwice.reporting.apa import listed, plain
 from asktwice.stats.marginal import MarginalModel
+from asktwice.stats.permutation import PermutationTest
 from asktwice.stats.r_bridge import call_r
 
 
@@ -36,15 +37,21 @@ def comprehension_analysis(study: Comprehension) -> Iterator[str]:
             "2020), and otherwise by permuting their residuals (Freedman & Lane, 1983). Intervals of differences came "
             "from inverting that test."
         )
+    leads = [(one, lead) for one in comparisons for lead in one.leads]
+    if sampled := any(one.terms.samples_models(lead.term) for one, lead in leads):
+        yield "For a condition of which each model had one level, the models were sampled units too."
+    if any(isinstance(lead.method, PermutationTest) and lead.method.rotated for _, lead in leads):
+        yield "Between fewer than eight respondents, residuals were rotated in place of permuted (Langsrud, 2005)."
     if BOOTSTRAP in names:
         yield (
             f"Each model was compared with the participants' mean by a Bayesian bootstrap over {units}, which also "
             "allowed for the sampling of participants."
         )
     if names - {BOOTSTRAP}:
+        fixed = f"Language models were {'otherwise ' * sampled}fixed, and weighed alike. "
         yield (
             "Main effects were tested as differences in proportions, and interactions on the logit scale. "
-            f"{'Language models were fixed, and weighed alike. ' * (MODEL in agents)}Pairwise differences and "
+            f"{fixed * (MODEL in agents)}Pairwise differences and "
             "simple effects were Holm-corrected within each term, and no other test was."
         )
     if design.repetitions_differ(list(design.agents.index)):

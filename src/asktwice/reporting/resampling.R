@@ -31,9 +31,17 @@ equally_weighted <- function(rows) {
   rows
 }
 
+# Two ways to rearrange the rows of a centred matrix. A few respondents have too few permutations, and are rotated.
+permuted <- function(x) x[sample(nrow(x)), ]
+rotated <- function(x) {
+  centred <- basis(contr.helmert(nrow(x)))
+  turn <- with(svd(matrix(rnorm(ncol(centred)^2), ncol(centred))), tcrossprod(u, v))
+  centred %*% turn %*% crossprod(centred, x)
+}
+
 # The mid-p of a term's score, adjusted for the other terms and taken within the blocks. A main effect is measured in
 # points, and an interaction in logits. The first of the clusters is rearranged, and a second adds its variance.
-permutation_p <- function(rows, term, others, blocks, clusters) {
+permutation_p <- function(rows, term, others, blocks, clusters, rearranged = permuted) {
   rows <- equally_weighted(rows)
   total <- rows$ones_ + rows$zeros_
   y <- rows$ones_ / total
@@ -69,7 +77,7 @@ permutation_p <- function(rows, term, others, blocks, clusters) {
   unit <- combined(rows, clusters[1])
   count <- max(unit)
   outer <- between(rows, clusters[1], term)
-  if (length(outer)) { # The units' mean Pearson residuals are permuted.
+  if (length(outer)) { # The units' mean Pearson residuals are rearranged.
     inner <- combined(rows, setdiff(term, outer))
     by_place <- function(x) tapply(x, list(unit, inner), sum, default = 0)
     spread <- by_place(total * sqrt(variance))
@@ -79,7 +87,7 @@ permutation_p <- function(rows, term, others, blocks, clusters) {
     means <- known * scale(means, colSums(means) / units, sqrt(units / count))
     means <- means * sqrt((count - 1) / max(count - fitted_between(rows, clusters[1], others), 1))
     loadings <- apply(directions * sqrt(total), 2, by_place)
-    null <- t(replicate(draws, c(means[sample(count), ]))) %*% loadings
+    null <- t(replicate(draws, c(rearranged(means)))) %*% loadings
   } else { # The units' parts of the score have their signs flipped.
     scores <- rowsum(directions * residuals * sqrt(shrinkage(unit)), unit)
     null <- matrix(sample(c(-1, 1), draws * count, TRUE), draws) %*% scores

@@ -66,7 +66,7 @@ def _call(comparison: Comparison, lead: Lead) -> str:
         others, blocks = (
             ", ".join(map(_names, some)) for some in (comparison.terms.others(lead.term), lead.method.blocks)
         )
-        clusters = _names(lead.method.clusters)
+        clusters = _names(lead.method.clusters) + ", rotated" * lead.method.rotated
         return f"permutation_p(rows, {_names(lead.term)}, others = list({others}), blocks = list({blocks}), {clusters})"
     return "bootstrap_p(rows)"
 

@@ -20,6 +20,10 @@ _T: dict[str, field.FieldTest] = {"t over items": field.by_items}
 _TWO_WAY: dict[str, field.FieldTest] = {"two-way clustered t": field.two_way}
 _FISHER, _ANOVA = _T | {"Fisher's exact test": field.fisher}, {"ANOVA over items": field.anova}
 _PEOPLE = _TWO_WAY | {"t over people": field.by_people}
+_MODELS: dict[str, field.FieldTest] = {
+    "Welch's t over models": field.by_people,
+    "Student's t over models": field.by_people_pooled,
+}
 _GLMER = _T | {"glmer with slopes": field.glmer(f"x + {_ITEMS} + (1 | item_set:level)")}
 _CROSSED = {"glmer with slopes": field.glmer(f"x * arm + {_BOTH} + (0 + x | item_set)", "x × arm")}
 
@@ -29,7 +33,7 @@ def _study(
 ) -> Iterator[Tested | Estimated]:
     term = plan.varied if plan.varied in (MODELS, AGENT) else "level"
     if plan.common_effect is not None:
-        term = f"{'arm' if not plan.models else AGENT if plan.people else MODELS}:{term}"
+        term = f"{'arm' if plan.in_arms else AGENT if plan.people else MODELS}:{term}"
     words = term.replace("level", plan.varied).replace("arm", CONDITION).replace(":", " × ")
     question, of_people = f"{plan.outcome}: {words}", not plan.models
     for effect in (0.0, plan.effect):
@@ -94,6 +98,18 @@ _TESTED: dict[str, tuple[Plan, Mapping[str, field.FieldTest]]] = {
     "50 models, 24 items": (Plan(MODELS, 0.5, models=50, own_sd=1), _ANOVA),
     "One model under a condition, 16 items": (Plan(CONDITION, 1.3, 16, models=1, slope_sd=0.8), _T),
     "Three models under a condition, 24 items": (Plan(CONDITION, 0.8, models=3, slope_sd=0.8, own_sd=1), _T),
+    "Conditions between models: 3 and 3, 40 items": (
+        Plan(CONDITION, 1.6, 40, models=6, intercept=2, own_sd=1, model_sd=0.5),
+        _T | _MODELS,
+    ),
+    "Conditions between models: 3 and 9, 24 items of three options": (
+        Plan(CONDITION, 1.6, models=12, share=0.25, options=3, intercept=2, own_sd=1, model_sd=0.8),
+        _T | _MODELS,
+    ),
+    "Conditions between models: 5 and 5, crossed with the versions of 24 sets": (
+        Plan(VERSION, 0.7, 24, 2, models=10, intercept=2, model_sd=0.5, common_effect=0.7),
+        _CROSSED,
+    ),
     "One model, 8 against 32 items, all-or-none": (
         Plan(FACTOR, 2, 40, models=1, share=0.2, repetitions=_ONCE, intercept=1.386, item_sd=0),
         _FISHER,

@@ -42,6 +42,11 @@ def by_people(cells: pd.DataFrame) -> float:
     return _t_test(_means(cells, "respondent"))
 
 
+def by_people_pooled(cells: pd.DataFrame) -> float:
+    """Student's t test between respondents."""
+    return _t_test(_means(cells, "respondent"), equal_var=True)
+
+
 def fisher(cells: pd.DataFrame) -> float:
     """Fisher's exact test of single trials."""
     sums = cells.groupby("level")[["hits", "total"]].sum()

@@ -38,10 +38,18 @@ class Plan:
     person_sd: float = 0.8
     slope_sd: float = 0.3  # Of the effect, over whichever of sets and people meet both levels.
     own_sd: float = 0.0  # Of one respondent on one item.
+    model_sd: float | None = (
+        None  # If set, models differ by this much, and each has one level of a condition.
+    )
     cut_off: bool = False  # Whether the second level has no replies to the hardest third of the sets.
     # If set, the effect is this for everyone, and `effect` is what it adds in the first `arm`, which is also weaker.
-    # That arm is the first model or, without models, half of the people.
+    # That arm is the first model, or half of the respondents if they are `in_arms`.
     common_effect: float | None = None
+
+    @property
+    def in_arms(self) -> bool:
+        """Whether a condition divides the respondents."""
+        return not self.models or self.model_sd is not None
 
     def rate(self, level: int, effect: float) -> float:
         """The true accuracy or stability at a level."""
@@ -49,6 +57,7 @@ class Plan:
             self.people and self.varied in (FACTOR, VERSION)
         )
         variance = self.item_sd**2 + self.own_sd**2 + bool(self.people) * self.person_sd**2
+        variance += (self.model_sd or 0) ** 2
         p = special.expit(
             self.intercept - level * effect + np.sqrt(variance + slopes * self.slope_sd**2 / 4) * _NODES
         )
@@ -75,11 +84,12 @@ def simulate_study(plan: Plan, effect: float, random: np.random.Generator) -> Re
     asked = ~person | ((who + item_set) % plan.versions == version)
     if plan.varied == CONDITION:
         asked &= ~person | (level == (last <= round(plan.share * plan.people)))
+        asked &= (plan.model_sd is None) | (level == (last <= round(plan.share * plan.models)))
 
     def normal(sd: float, *index: np.ndarray) -> np.ndarray:
         return random.normal(0, sd, [one.max() + 1 for one in index])[index]
 
-    ease, first = normal(plan.item_sd, item_set), who < (1 if plan.models else plan.people // 2)
+    ease, first = normal(plan.item_sd, item_set), who < (respondents // 2 if plan.in_arms else 1)
     gap = effect if plan.common_effect is None else plan.common_effect + first * effect
     logits = plan.intercept + ease - level * gap - (plan.common_effect is not None) * first
     logits += normal(plan.own_sd, who, item_set, version, side)
@@ -89,6 +99,8 @@ def simulate_study(plan: Plan, effect: float, random: np.random.Generator) -> Re
     )
     logits += (level - 0.5) * (plan.varied in (CONDITION, VERSION)) * normal(plan.slope_sd, item_set)
     logits += (level - 0.5) * (plan.varied in (FACTOR, VERSION)) * person * normal(plan.slope_sd, who)
+    if plan.model_sd:
+        logits += normal(plan.model_sd, who)
     if plan.cut_off:
         asked &= ~level | (ease > np.quantile(ease, 1 / 3))
 
@@ -118,5 +130,5 @@ def simulate_study(plan: Plan, effect: float, random: np.random.Generator) -> Re
         }
     )
     conditions: tuple[str, ...] = ("level",) if plan.varied == CONDITION else ()
-    conditions += ("arm",) if plan.common_effect is not None and not plan.models else ()
+    conditions += ("arm",) if plan.common_effect is not None and plan.in_arms else ()
     return Responses(under_conditions(trials, conditions), conditions=conditions)

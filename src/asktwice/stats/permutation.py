@@ -4,14 +4,16 @@ The statistic is a term's score in a regression that has the other terms. A main
 interaction in logits. Where the term varies within the sampled units, each unit's part of the score has its sign
 flipped at random (Hemerik, Goeman and Finos, 2020), which for two levels is swapping them within units. Where it varies
 between units, the units' residuals are permuted (Freedman and Lane, 1983), which for all-or-none scores is Fisher's
-test. Draws that tie with the data count half (Lancaster's mid-p), or discrete scores would waste much of the power.
+test. Fewer than eight respondents have too few permutations, so their residuals are rotated at random (Langsrud, 2005),
+which is Student's t test. Draws that tie with the data count half (Lancaster's mid-p), or discrete scores would waste
+much of the power.
 """
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy import linalg, special
+from scipy import linalg, special, stats
 
 from asktwice.stats.cells import FEWEST_UNITS, Cells, Term, blocks_for, variables_of
 from asktwice.stats.intervals import TAIL
@@ -19,6 +21,7 @@ from asktwice.stats.regression import basis, logistic_fit, sums_by, without_bloc
 from asktwice.stats.resampling import stream
 
 _NEGLIGIBLE = 1e-7
+_FEWEST_PERMUTED = 8
 _STEPS = np.r_[np.arange(0.25, 4, 0.25), 4, 5, 7, 10]  # The distances tried for a bound, in standard errors.
 
 
@@ -34,6 +37,8 @@ class PermutationTest:
         # Of two crossed samples, the smaller is rearranged (MacKinnon, Nielsen and Webb, 2021).
         self.clusters = sorted(sampled, key=lambda name: (cells.labels[name].min() < 0, cells.count(name)))
         self._between = cells.between(self.clusters[0], term)
+        few = cells.count(self.clusters[0]) < _FEWEST_PERMUTED
+        self.rotated = bool(self._between) and few and self.clusters[0] != cells.clusters[0]
         rates, self._variance = cells.hits / cells.total, np.ones(len(cells.hits))
         if len(term) > 1:
             # Logits are made linear at the rates fitted with the term, as in Wald's test. Near 0% or 100% those rates
@@ -137,9 +142,11 @@ class PermutationTest:
         units = np.maximum(known.sum(axis=0), 1)
         means = known * (means - means.sum(axis=0) / units) * np.sqrt(count / units)
         means *= np.sqrt((count - 1) / max(count - self._fitted_between(name), 1))
-        return means[_orders(self._seed, self._draws, count)].reshape(self._draws, -1) @ sums[
-            ..., 2:
-        ].reshape(count * width, -1)
+        if self.rotated:
+            drawn = _rotations(self._seed, self._draws, count) @ means
+        else:
+            drawn = means[_orders(self._seed, self._draws, count)]
+        return drawn.reshape(self._draws, -1) @ sums[..., 2:].reshape(count * width, -1)
 
     def _other_sample(self) -> np.ndarray | float:
         """Draws of what a second, crossed sample adds: its variance less that of the single cells, which the first
@@ -255,3 +262,10 @@ def _normals(seed: int, draws: int, units: int) -> np.ndarray:
 @lru_cache(maxsize=4)
 def _orders(seed: int, draws: int, units: int) -> np.ndarray:
     return stream(seed, "orders").permuted(np.tile(np.arange(units), (draws, 1)), axis=1)
+
+
+@lru_cache(maxsize=4)
+def _rotations(seed: int, draws: int, units: int) -> np.ndarray:
+    """Random rotations of centred values that leave them centred."""
+    centred = linalg.helmert(units)
+    return centred.T @ stats.ortho_group.rvs(units - 1, draws, stream(seed, "rotations")) @ centred
