@@ -108,7 +108,7 @@ _TESTED: dict[str, tuple[Plan, Mapping[str, field.FieldTest]]] = {
     ),
     "Conditions between models: 5 and 5, crossed with the versions of 24 sets": (
         Plan(VERSION, 0.7, 24, 2, models=10, intercept=2, model_sd=0.5, common_effect=0.7),
-        _CROSSED,
+        _CROSSED | {"maximal glmer": field.glmer(f"x * arm + {_BOTH} + {_SLOPES}", "x × arm")},
     ),
     "One model, 8 against 32 items, all-or-none": (
         Plan(FACTOR, 2, 40, models=1, share=0.2, repetitions=_ONCE, intercept=1.386, item_sd=0),

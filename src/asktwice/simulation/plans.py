@@ -93,12 +93,13 @@ def simulate_study(plan: Plan, effect: float, random: np.random.Generator) -> Re
     gap = effect if plan.common_effect is None else plan.common_effect + first * effect
     logits = plan.intercept + ease - level * gap - (plan.common_effect is not None) * first
     logits += normal(plan.own_sd, who, item_set, version, side)
+    sampled = person | (plan.model_sd is not None)
     # Against people, the model departs from the items' difficulty as far as a person does in all.
     logits += np.where(
         person, normal(plan.person_sd, who), (plan.varied == AGENT) * normal(plan.person_sd, who, item_set)
     )
     logits += (level - 0.5) * (plan.varied in (CONDITION, VERSION)) * normal(plan.slope_sd, item_set)
-    logits += (level - 0.5) * (plan.varied in (FACTOR, VERSION)) * person * normal(plan.slope_sd, who)
+    logits += (level - 0.5) * (plan.varied in (FACTOR, VERSION)) * sampled * normal(plan.slope_sd, who)
     if plan.model_sd:
         logits += normal(plan.model_sd, who)
     if plan.cut_off:
