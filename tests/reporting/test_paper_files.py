@@ -88,10 +88,12 @@ def test_the_r_script_gives_every_test_again(folder):
     assert {"model:style", f"agent:{ODD_FACTOR}:voice", f"{ODD_FACTOR}:voice"} <= terms
 
 
-def test_the_r_script_samples_the_models_of_a_condition_between_them(tmp_path):
-    plan = Plan(VERSION, 0.4, 12, 2, models=6, model_sd=0.5, common_effect=0.3)
+@pytest.mark.parametrize(("models", "test"), [(6, "permutation"), (8, "mixed model")])
+def test_the_r_script_samples_the_models_of_a_condition_between_them(tmp_path, models, test):
+    plan = Plan(VERSION, 0.4, 12, 2, models=models, model_sd=0.5, common_effect=0.3)
     asktwice.report(simulate_study(plan, plan.effect, stream(0)), tmp_path, factors="level")
-    assert {"arm", "arm:level", "model:level"} <= set(assert_refitted(tmp_path).index.unique("term"))
+    leads = assert_refitted(tmp_path).loc["among models", "accuracy"]["lead_test"]
+    assert leads[["arm", "arm:level", "model:level"]].tolist() == [test, test, "permutation"]
 
 
 def test_every_column_is_carried_through_and_the_input_is_not_replaced(folder):

@@ -8,8 +8,8 @@ import pandas as pd
 
 from asktwice.comprehension.analysis import item_table, outcome_cells, usual_repetitions
 from asktwice.data.checks import MARK
-from asktwice.data.conditions import ITEM_SET, MOST_LEVELS, RESERVED, samples, under_conditions
-from asktwice.data.names import fold, tidy_label
+from asktwice.data.conditions import ITEM_SET, MOST_LEVELS, RESERVED, levels_of, samples, under_conditions
+from asktwice.data.names import fold
 from asktwice.data.options import OPTIONS
 from asktwice.data.responses import MODEL, PEOPLE, RT, TRIAL_COLUMNS, UNSPECIFIED
 from asktwice.data.spreadsheet.sheet import listing
@@ -42,7 +42,7 @@ class Design:
         for name in dict.fromkeys([*conditions, *crossed, *self.trials.columns.intersection([ITEM_SET])]):
             column = self.trials[name]
             self.trials[name] = (
-                column.replace("", None).fillna(UNSPECIFIED) if name in conditions else _levels(column)
+                column.replace("", None).fillna(UNSPECIFIED) if name in conditions else levels_of(column)
             )
             if name in crossed and not 1 < (count := self.trials[name].nunique()) <= MOST_LEVELS:
                 raise InputError(
@@ -182,13 +182,3 @@ def _column_called(name: str, trials: pd.DataFrame, conditions: Sequence[str]) -
         f"{option('factors')}: neither the comprehension trials nor their items have a factor {name.strip()!r}. "
         f"They have {listing(usable)}."
     )
-
-
-def _levels(column: pd.Series) -> pd.Series:
-    """A column as labels. Spellings that differ only in case or spacing are one level, and a blank is none."""
-    first: dict[str, str] = {}
-    texts = {value: tidy_label(str(value)) for value in column.dropna().unique()}
-    labels = {
-        value: first.setdefault(fold(text), text) for value, text in texts.items() if text not in ("", "NA")
-    }
-    return column.map(labels).astype(str)

@@ -68,7 +68,7 @@ class Comparison:
         self.name, self.design, self.groups, self.glmms = name, design, sorted(groups), glmms
         self.draws, self.seed = draws, seed
         self._cells: dict[tuple[str, bool], Cells] = {}
-        self._models: dict[tuple[str, bool], MarginalModel | str] = {}
+        self._models: dict[tuple[str, bool, bool], MarginalModel | str] = {}
         self._pairs: dict[tuple[str, str, Term], pd.DataFrame] = {}
 
     @cached_property
@@ -131,23 +131,32 @@ class Comparison:
         model = rows["agent"] == MODEL
         return rows[rows["item"].isin(set(rows["item"][model].unique()) & set(rows["item"][~model].unique()))]
 
-    def mixed_model(self, outcome: str, factored: bool) -> MarginalModel | str:
-        """The mixed model where it leads. Otherwise, among people, the reason why it does not."""
-        if self.agents != {PEOPLE} or not (variables := self.terms.variables(factored)):
+    def mixed_model(self, outcome: str, term: Term) -> MarginalModel | str:
+        """The mixed model, if it leads for this term. Otherwise, where respondents are a sample, why it does not."""
+        key = outcome, factored, of_models = (
+            outcome,
+            self.terms.factored(term),
+            self.terms.samples_models(term),
+        )
+        variables = [name for name in self.terms.variables(factored) if name != "model"]
+        if not (variables and (of_models or self.agents == {PEOPLE})):
             return ""
-        if (outcome, factored) not in self._models:
-            cells = self.cells(outcome, factored)
+        if key not in self._models:
+            cells = self._sampled(self.cells(outcome, factored), term)
             found: MarginalModel | str = why_no_mixed_model(cells, variables)
             if not found:
                 model = MarginalModel(cells, variables, ["item"])
                 found = f"it could not be fitted ({model.error})" if model.error else model
-            self._models[outcome, factored] = found
-        return self._models[outcome, factored]
+            self._models[key] = found
+        return self._models[key]
+
+    def _sampled(self, cells: Cells, term: Term) -> Cells:
+        return (
+            replace(cells, clusters=(self.design.unit, "model")) if self.terms.samples_models(term) else cells
+        )
 
     def _permutation(self, cells: Cells, term: Term, others: Sequence[Term]) -> PermutationTest:
-        if self.terms.samples_models(term):
-            cells = replace(cells, clusters=(self.design.unit, "model"))
-        return PermutationTest(cells, term, others, self.draws, self.seed)
+        return PermutationTest(self._sampled(cells, term), term, others, self.draws, self.seed)
 
     @cached_property
     def _resampled(self) -> list[Lead]:
@@ -157,26 +166,33 @@ class Comparison:
             cells = self.cells(outcome, self.terms.factored(term))
             if cells.count("item") < 2 or (term == ("agent", "setting") and not self.glmms):
                 continue
-            if term == ("agent",):
-                rows = against_people(self._rows(outcome, False), outcome, self.draws, self.seed, apart=False)
-                p = rows[-1]["p"] if rows else np.nan
-                found.append(Lead(outcome, term, BOOTSTRAP, p, p, None))
-            else:
-                test = self._permutation(cells, term, self.terms.others(term))
-                found.append(Lead(outcome, term, PERMUTATION, test.p, test.p, test))
+            found.append(self._resample(outcome, term))
         return found
+
+    def _resample(self, outcome: str, term: Term) -> Lead:
+        if term == ("agent",):
+            rows = against_people(self._rows(outcome, False), outcome, self.draws, self.seed, apart=False)
+            p = rows[-1]["p"] if rows else np.nan
+            return Lead(outcome, term, BOOTSTRAP, p, p, None)
+        test = self._permutation(
+            self.cells(outcome, self.terms.factored(term)), term, self.terms.others(term)
+        )
+        return Lead(outcome, term, PERMUTATION, test.p, test.p, test)
 
     @cached_property
     def leads(self) -> list[Lead]:
         """The one test that answers each question."""
-        found = []
-        for one in self._resampled:
-            if isinstance(
-                model := self.mixed_model(one.outcome, self.terms.factored(one.term)), MarginalModel
-            ):
-                one = one._replace(name=MIXED, p=model.test(one.term)["p"], method=model)
-            found.append(one)
-        return found
+        return [self._modelled(one.outcome, one.term, one.p) or one for one in self._resampled]
+
+    def lead_p(self, outcome: str, term: Term) -> tuple[str, float]:
+        """The name and the p of one of those tests, without the work of the others."""
+        lead = self._modelled(outcome, term, np.nan) or self._resample(outcome, term)
+        return lead.name, lead.p
+
+    def _modelled(self, outcome: str, term: Term, p_permutation: float) -> Lead | None:
+        if isinstance(model := self.mixed_model(outcome, term), MarginalModel):
+            return Lead(outcome, term, MIXED, model.test(term)["p"], p_permutation, model)
+        return None
 
     @cached_property
     def permutation_tests(self) -> pd.DataFrame:
@@ -226,7 +242,7 @@ class Comparison:
             yield _INTERCEPTS_ONLY
         if np.isnan(lead.p) and ALIASED not in row["note"]:
             yield ALIASED
-        if (reason := self.mixed_model(lead.outcome, factored)) and isinstance(reason, str):
+        if (reason := self.mixed_model(lead.outcome, lead.term)) and isinstance(reason, str):
             yield f"No mixed model leads, as {reason}."
         if self.at_a_bound(lead):
             yield "A cell is at or near 0% or 100%, where logits show little. See its simple effects."
@@ -279,7 +295,7 @@ class Comparison:
 
     def _between_levels(self, outcome: str, name: str, given: Term) -> pd.DataFrame:
         factored = self.terms.factored((name, *given))
-        model = self.mixed_model(outcome, factored)
+        model = self.mixed_model(outcome, (name, *given))
         if name == "agent":  # `versus_people` has this difference.
             return stacked([], DIFFERENCE_COLUMNS)
         if isinstance(model, MarginalModel) and name != "group":

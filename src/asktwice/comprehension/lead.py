@@ -1,8 +1,8 @@
 """The rule by which the design decides which test leads. It never looks at an effect.
 
-A mixed model leads among people, where items and people are two crossed samples. Among models it holds its size in only
-some designs, so a permutation test over items leads. A model is no sample of people, so its distance from their mean is
-tested by a bootstrap.
+A mixed model leads where items and respondents are two crossed samples: among people, and for a condition between
+models. Among fixed models it holds its size in only some designs, so a permutation test over items leads. A model is no
+sample of people, so its distance from their mean is tested by a bootstrap.
 """
 
 from collections.abc import Sequence
@@ -18,10 +18,10 @@ _MOST_CELLS, _MOST_ROWS = 12, 20_000  # Beyond these a fit takes many seconds.
 
 
 def why_no_mixed_model(cells: Cells, variables: Sequence[str]) -> str:
-    """Why a permutation test leads among these people instead, or "" if the mixed model does."""
+    """Why a permutation test leads for these two samples instead, or "" if the mixed model does."""
     unit = cells.clusters[0]
     if min(cells.count(name) for name in cells.clusters) < _FEWEST_SAMPLED:
-        return f"there are fewer than {_FEWEST_SAMPLED} people, or items or sets"
+        return f"there are fewer than {_FEWEST_SAMPLED} respondents, or items or sets"
     place, possible = cells.combined(variables), np.prod([cells.count(name) for name in variables])
     if place.max() + 1 < possible:
         return "some combinations of the variables do not occur"

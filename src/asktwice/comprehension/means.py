@@ -56,7 +56,7 @@ def _modelled(
         variables, factored = [*terms.conditions, *terms.factors], bool(terms.factors)
         if not variables or (outcome == "stability" and one.repetitions(factored) != repetitions):
             continue
-        if isinstance(model := one.mixed_model(outcome, factored), MarginalModel):
+        if isinstance(model := one.mixed_model(outcome, tuple(terms.factors)), MarginalModel):
             cells = trials.loc[one.trials.index, list(dict.fromkeys([*keys, *variables]))].drop_duplicates()
             table = cells.merge(model.means(tuple(variables))).assign(outcome=outcome)
             yield table.set_index(["outcome", *keys])[["rate", "low", "high"]]

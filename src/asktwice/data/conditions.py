@@ -11,13 +11,15 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from asktwice.data.checks import MARK
+from asktwice.data.names import fold, tidy_label
 from asktwice.data.options import OPTIONS
 from asktwice.data.responses import RT, TRIAL_COLUMNS
 
 ITEM_SET = "item_set"  # Items that are versions of one another share its value.
+PARAPHRASE = "paraphrase"  # The condition whose levels are wordings of one question.
 MOST_LEVELS = 12  # A column with more values is a measurement or an id.
 # Its group is the condition's name.
-CALLED_A_CONDITION = re.compile(r"condition(?:[ _.:-]*\d+|[ _.:-]+(\D.*))?", re.IGNORECASE)
+CALLED_A_CONDITION = re.compile(rf"condition(?:[ _.:-]*\d+|[ _.:-]+(\D.*))?|{PARAPHRASE}", re.IGNORECASE)
 # The names that tables of replies and of trials use themselves.
 RESERVED = {
     *TRIAL_COLUMNS, OPTIONS, RT, MARK, "stability", "model", "item_id", "read_by",
@@ -25,10 +27,33 @@ RESERVED = {
 }  # fmt: skip
 
 
+def levels_of(column: pd.Series) -> pd.Series:
+    """A column as labels. Spellings that differ only in case or spacing are one level, and a blank is none."""
+    first: dict[str, str] = {}
+    texts = {value: tidy_label(str(value)) for value in column.dropna().unique()}
+    labels = {
+        value: first.setdefault(fold(text), text) for value, text in texts.items() if text not in ("", "NA")
+    }
+    return column.map(labels).astype(str)
+
+
 def labelled(name: str, levels: Mapping[str, object]) -> str:
     """A name with the levels that are stated."""
     stated = [f"{key}={level}" for key, level in sorted(levels.items()) if isinstance(level, str) and level]
     return f"{name} ({', '.join(stated)})" if stated else name
+
+
+def without_levels(name: str) -> str:
+    """The model or the sample of people in a name such as "SmolLM3-3B (reasoning=on)"."""
+    return re.sub(r" \([^()=,]+=[^()]+\)", "", name)
+
+
+def apart_from_wording(name: str) -> tuple[str, str]:
+    """A `labelled` name without its paraphrase, and that paraphrase or ""."""
+    if not (found := re.search(rf"(?i)(?:(?<=\()|, ){PARAPHRASE}=([^()]*?)(?=, [^,=()]+=|\))", name)):
+        return name, ""
+    rest = name[: found.start()] + name[found.end() :]
+    return rest.replace("(, ", "(").replace(" ()", ""), found[1]
 
 
 def under_conditions(trials: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:

@@ -70,8 +70,9 @@ def _mixed_models(comparisons: Sequence[Comparison]) -> Iterator[str]:
     if formulas:
         r, lme4, emmeans = (call_r("version", name)["version"][0] for name in ("base", "lme4", "emmeans"))
         yield (
-            f"Among participants, we fitted logistic mixed models with lme4 {lme4} (Bates et al., 2015; nAGQ = 0) in R "
-            f"{r}, with intercepts by level in place of random slopes (Scandola & Tidoni, 2024): {listed(formulas)}. "
+            f"Where respondents were a sample, we fitted logistic mixed models with lme4 {lme4} (Bates et al., 2015; "
+            f"nAGQ = 0) in R {r}, with intercepts by level in place of random slopes (Scandola & Tidoni, 2024): "
+            f"{listed(formulas)}. "
             f"Cell means, contrasts and Wald *F* tests came from emmeans {emmeans}, with proportions averaged over the "
             "random effects, and with a Satterthwaite-type approximation to the degrees of freedom."
         )

@@ -45,14 +45,15 @@ def r_script(study: Comprehension, trials_file: str) -> str:
 
 
 def _leads(comparison: Comparison) -> Iterator[str]:
-    ready = None
+    ready = fitted = None
     for lead in comparison.leads:
         factored = comparison.terms.factored(lead.term)
         if ready != (ready := (lead.outcome, factored)):
             repetitions = comparison.repetitions(factored) if lead.outcome == "stability" else 0
             yield f"rows <- {_rows(comparison, lead.outcome, factored, repetitions)}"
-            if isinstance(lead.method, MarginalModel):
-                yield f'grids <- cell_grids("{lead.method.formula}", rows)'
+        if isinstance(lead.method, MarginalModel) and fitted is not lead.method:
+            fitted = lead.method
+            yield f'grids <- cell_grids("{fitted.formula}", rows)'
         term = _cells([comparison.design.named(lead.term)])
         yield f'lead("{lead.outcome}", {term}, "{lead.name}",\n     {_call(comparison, lead)})'
 

@@ -10,7 +10,8 @@ from asktwice.comprehension.analysis import item_table, outcome_cells
 from asktwice.comprehension.study import Comprehension
 from asktwice.simulation import field_tests as field
 from asktwice.simulation.catalogue import Entry, Estimated, Tested
-from asktwice.simulation.plans import AGENT, CONDITION, FACTOR, MODELS, SAMPLE, VERSION, Plan, simulate_study
+from asktwice.simulation.plans import AGENT, CONDITION, FACTOR, MODELS, VERSION, Plan, simulate_study
+from asktwice.simulation.replies import SAMPLE
 
 _MOST_PAIRED = 6  # With more models, the intervals of all their pairs would take most of the time.
 _ONCE = (1, 1)
@@ -203,7 +204,11 @@ _RATES = {
 
 def _studies(plan: Plan, tests: Mapping[str, field.FieldTest]) -> int:
     """Designs that fit a mixed model, ours or the field's, are slow."""
-    return 300 if not plan.models or any("glmer" in name for name in tests) else 1000
+    return (
+        300
+        if not plan.models or (plan.in_arms and plan.models > 7) or any("glmer" in name for name in tests)
+        else 1000
+    )
 
 
 ENTRIES = [

@@ -1,18 +1,15 @@
 """Simulated studies of comprehension, in which one variable has a known effect."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-import pandas as pd
-from scipy import special
 
-from asktwice.data.conditions import under_conditions
-from asktwice.data.responses import MODEL, ONE_WORD, PEOPLE, Responses
+from asktwice.data.responses import Responses
+from asktwice.simulation.replies import random_effect, simulate_replies, spread_out
 
 # What the two levels are levels of. A factor differs between items, and a version within a set of items.
 MODELS, AGENT, CONDITION, FACTOR, VERSION = "model", "agent", "condition", "factor", "version"
-SAMPLE = "Simulated people"
-_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(201)
 
 
 @dataclass(frozen=True)
@@ -58,13 +55,13 @@ class Plan:
         )
         variance = self.item_sd**2 + self.own_sd**2 + bool(self.people) * self.person_sd**2
         variance += (self.model_sd or 0) ** 2
-        p = special.expit(
-            self.intercept - level * effect + np.sqrt(variance + slopes * self.slope_sd**2 / 4) * _NODES
+        p, shares = spread_out(
+            self.intercept - level * effect, np.sqrt(variance + slopes * self.slope_sd**2 / 4)
         )
         if self.outcome == "stability":
             times, wrong = min(self.repetitions), self.options - 1
             p = p**times + wrong * ((1 - p) / wrong) ** times
-        return float(p @ _WEIGHTS / _WEIGHTS.sum())
+        return float(p @ shares)
 
 
 def simulate_study(plan: Plan, effect: float, random: np.random.Generator) -> Responses:
@@ -86,9 +83,7 @@ def simulate_study(plan: Plan, effect: float, random: np.random.Generator) -> Re
         asked &= ~person | (level == (last <= round(plan.share * plan.people)))
         asked &= (plan.model_sd is None) | (level == (last <= round(plan.share * plan.models)))
 
-    def normal(sd: float, *index: np.ndarray) -> np.ndarray:
-        return random.normal(0, sd, [one.max() + 1 for one in index])[index]
-
+    normal = partial(random_effect, random)
     ease, first = normal(plan.item_sd, item_set), who < (respondents // 2 if plan.in_arms else 1)
     gap = effect if plan.common_effect is None else plan.common_effect + first * effect
     logits = plan.intercept + ease - level * gap - (plan.common_effect is not None) * first
@@ -105,31 +100,14 @@ def simulate_study(plan: Plan, effect: float, random: np.random.Generator) -> Re
     if plan.cut_off:
         asked &= ~level | (ease > np.quantile(ease, 1 / 3))
 
-    row = np.repeat(np.arange(len(who)), asked * np.array(plan.repetitions)[level * 1])
-    right = random.random(len(row)) < special.expit(logits[row])
-    response = np.array(list("ABCDEFGH"))[np.where(right, 0, random.integers(1, plan.options, len(row)))]
-    names = np.array(
-        [f"simulated {'model' if one < plan.models else 'person'} {one:03}" for one in range(respondents)]
+    labels = {
+        "item": (item_set * plan.versions + version).astype(str),
+        "item_set": item_set.astype(str),
+        "level": np.where(level, "1", "0"),
+        "arm": np.where(first, "1", "0"),
+    }
+    conditions = ["level"] * (plan.varied == CONDITION) + ["arm"] * (
+        plan.common_effect is not None and plan.in_arms
     )
-    trials = pd.DataFrame(
-        {
-            "respondent": names[who[row]],
-            "agent": np.where(person[row], PEOPLE, MODEL),
-            "group": np.where(person[row], SAMPLE, names[who[row]]),
-            "setting": ONE_WORD,
-            "item": (item_set * plan.versions + version)[row].astype(str),
-            "fingerprint": "",
-            "repetition": np.arange(len(row)) - np.searchsorted(row, row) + 1,
-            "answer": "A",
-            "reply": response,
-            "response": response,
-            "accuracy": right * 1.0,
-            "lenient": right * 1.0,
-            "item_set": item_set[row].astype(str),
-            "level": np.where(level[row], "1", "0"),
-            "arm": np.where(first[row], "1", "0"),
-        }
-    )
-    conditions: tuple[str, ...] = ("level",) if plan.varied == CONDITION else ()
-    conditions += ("arm",) if plan.common_effect is not None and plan.in_arms else ()
-    return Responses(under_conditions(trials, conditions), conditions=conditions)
+    times = asked * np.array(plan.repetitions)[level * 1]
+    return simulate_replies(who, plan.models, logits, times, labels, conditions, random, plan.options)

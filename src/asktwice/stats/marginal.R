@@ -3,7 +3,9 @@
 # The model's cell means, in logits and as rates. A rate is averaged over the items and people at hand, since that of
 # a median person on a median item would lie well above the observed one.
 cell_grids <- function(formula, rows) {
-  control <- lme4::glmerControl(optimizer = "bobyqa", calc.derivs = FALSE, optCtrl = list(rhobeg = 0.2, rhoend = 1e-3))
+  variances <- lengths(regmatches(formula, gregexpr("|", formula, fixed = TRUE)))
+  steps <- list(rhobeg = 0.3, rhoend = 3e-3, npt = 2 * variances + 1) # Powell's own number of points needs fewest steps.
+  control <- lme4::glmerControl(optimizer = "bobyqa", calc.derivs = FALSE, optCtrl = steps)
   fit <- lme4::glmer(as.formula(formula), rows, binomial, nAGQ = 0, control = control)
   offsets <- predict(fit, random.only = TRUE)
   averaged <- function(curve) function(eta) vapply(eta, function(one) weighted.mean(curve(one + offsets), weights(fit)), 0)
@@ -28,7 +30,7 @@ term_df <- function(grids, term, samples) {
   parts <- variances * vapply(lme4::getME(fit, "flist")[names(variances)], function(unit) sum(rowsum(contrasts, unit)^2), 0)
   of <- function(pattern) grepl(sprintf("(^|:)(%s)(:|$)", pattern), names(parts))
   items <- of("item|item_set")
-  people <- of("person")
+  people <- of("person|model")
   noise <- sum(contrasts^2 / weights) + sum(parts[items & people])
   shares <- c(sum(parts[items & !people]), sum(parts[people & !items]))
   total <- noise + sum(shares)
