@@ -17,7 +17,7 @@ LAYERS = [
     {"loading", "simulation"},
     {"runs", "experiment", "files"},
     {"tasks"},
-    {"papers"},
+    {"papers", "consistency"},
     {"comprehension", "concepts"},
     {"stats", "respondents", "display"},
     {"data"},

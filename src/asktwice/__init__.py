@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from asktwice.reporting.results import Results
     from asktwice.runs.asking import run
     from asktwice.runs.scores import score
+    from asktwice.simulation.planning import power
     from asktwice.tasks.fresh.items import generate_items
 
 __all__ = [
@@ -34,6 +35,7 @@ __all__ = [
     "generate_items",
     "load",
     "paper_data",
+    "power",
     "report",
     "run",
     "score",
@@ -53,6 +55,7 @@ _HOMES = {
     "paper_data": "papers.datasets",
     "generate_items": "tasks.fresh.items",
     "load": "loading",
+    "power": "simulation.planning",
     "report": "reporting.building",
     "run": "runs.asking",
     "score": "runs.scores",

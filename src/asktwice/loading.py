@@ -12,12 +12,13 @@ from asktwice.data.names import PARTICIPANTS, Spelling, tidy_label
 from asktwice.data.options import OPTIONS
 from asktwice.data.responses import MODEL, PEOPLE, Judgements, Responses, combine
 from asktwice.data.spreadsheet.reading import Table, name_of, place_of
-from asktwice.errors import InputError
+from asktwice.errors import InputError, option
 from asktwice.experiment.exports import is_exports, read_exports
 from asktwice.experiment.time_limits import with_untimed_level
 from asktwice.files.files import FileReader
 from asktwice.papers.dentella.readers import answer_key
 from asktwice.runs.reading import is_run, read_run
+from asktwice.tasks.layouts.people import People
 
 Input = Table | Responses
 Inputs = Input | Iterable[Input]
@@ -46,15 +47,31 @@ def load(
     0     1      cat      dog     6.0
     1     1      cat      van     1.0
     """
+    return load_with(inputs, People(), columns, agent, scale)
+
+
+def load_with(
+    inputs: Inputs,
+    people: People,
+    columns: Mapping[str, str] | None,
+    agent: str | None,
+    scale: tuple[float, float] | None,
+) -> Responses:
+    """`load`, without those whom a table of `people` excludes, and with its factors."""
     if not (found := _distinct(inputs)):
         raise InputError("There is nothing to read. Name a run, a file or a folder of exports.")
-    files = FileReader(columns, agent, scale)
-    parts = [_with_item_ids(_read(one, files), number) for number, one in enumerate(found, 1)]
+    files = FileReader(columns, agent, scale, people)
+    parts = [_with_item_ids(_read(one, files, people), number) for number, one in enumerate(found, 1)]
     responses = combine(_kept_apart(_respelt(_with_same_conditions(with_untimed_level(parts))), found))
     unstated = dict.fromkeys([OPTIONS, *responses.conditions], "")
     responses = replace(
         responses, trials=responses.trials.fillna(unstated), notes=(*files.idle_options(), *responses.notes)
     )
+    if people.place:
+        trials, exclusions = people.joined(responses.trials), people.exclusions(responses.exclusions)
+        responses = replace(
+            responses, trials=trials, exclusions=exclusions, notes=(*people.notes(), *responses.notes)
+        )
     with_trials = [part.trials for part in parts if len(part.trials)]
     if len(with_trials) > 1 and any(trials["fingerprint"].eq("").any() for trials in with_trials):
         note = "Items without their text and answer are never matched with those of another input."
@@ -96,13 +113,20 @@ def _expand(path: Path) -> list[Path]:
     return runs if runs and not is_run(path) else [path]
 
 
-def _read(source: _Found, files: FileReader) -> Responses:
+def _read(source: _Found, files: FileReader, people: People) -> Responses:
     if isinstance(source, Responses):
-        return source
+        if people.place and any(one.agent == PEOPLE for one in source.judgements):
+            raise InputError(
+                f"{option('people')} cannot divide judgements of concepts that are loaded already. Give their path or "
+                "their DataFrame."
+            )
+        return (
+            replace(source, trials=source.trials[~people.excluded(source.trials)]) if people.place else source
+        )
     if isinstance(source, Path) and is_run(source):
         return read_run(source)
     if is_exports(source):
-        return read_exports(source)
+        return read_exports(source, people)
     if isinstance(source, Path) and source.is_dir():
         raise InputError(
             f"{source} is neither a run nor a folder of exports. Name the files in it, as {source}/*.csv."

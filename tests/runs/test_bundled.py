@@ -34,7 +34,7 @@ def test_a_bundled_run_is_finished_and_its_scores_are_current_without_any_downlo
 
 def test_no_bundled_run_holds_a_passage_of_the_paper():
     passages = [words(prompt.partition("In this context")[0]) for prompt in paper_items()["prompt"]]
-    for folder in (one for one in RUNS if one.name.startswith(("comprehension-", "reasoning-"))):
+    for folder in (one for one in RUNS if one.name.startswith(("comprehension-", "reasoning-", "reworded-"))):
         records = map(json.loads, gzip.decompress((folder / "replies.jsonl.gz").read_bytes()).splitlines())
         text = words(" ".join([(folder / "manifest.json").read_text(), *(one["text"] for one in records)]))
         assert not [passage for passage in passages if passage in text]

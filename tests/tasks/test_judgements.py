@@ -1,11 +1,12 @@
-import math
 from pathlib import Path
 
 import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from asktwice.tasks.english.judgements import score_choice, score_rating, score_verification
+from asktwice.tasks.english.ratings import score_rating
+from asktwice.tasks.parts.reading import Said
+from asktwice.tasks.registry import TASKS
 
 RATINGS = {
     "5": 5, "5 - likely similar": 5, "**2**.": 2, "6/7": 6, "I'd give it a 3 out of 7.": 3, "Very similar": 6,
@@ -32,6 +33,12 @@ CHOICES = {
     "Oil can and Boa python are more similar.": "undecided", "An oil can is a container.": "undecided",
     "Oil can is more similar to Boa python.": "undecided",
 }  # fmt: skip
+
+
+def score_choice(reply, anchor, option1, option2, reasoned=False):
+    trial = {"anchor": anchor, "option1": option1, "option2": option2}
+    reading = TASKS["triplets-cot" if reasoned else "triplets"].read(trial, Said(reply))
+    return reading.value, reading.status
 
 
 def shown(reading):
@@ -72,11 +79,14 @@ def test_only_the_conclusion_of_a_chain_of_thought_counts():
 
 
 def test_verification():
-    assert [score_verification(reply)[0] for reply in ("\n\nYes", "No, yes.", "Yes/No: No")] == [1, 0, 0]
+    def verified(reply, feature="have tail"):
+        return TASKS["verification"].read({"feature": feature}, Said(reply)).response
+
+    assert list(map(verified, ("\n\nYes", "No, yes.", "Yes/No: No"))) == ["yes", "no", "no"]
     restated = ["Toads have a tail.", "Toads don't have tails, but legs.", "A toad has no tail"]
-    assert [score_verification(reply, feature="have tail")[0] for reply in restated] == [1, 0, 0]
-    assert score_verification("Toads cannot fly.", feature="can fly")[0] == 0
-    assert math.isnan(score_verification("Toads have no legs", feature="have tail")[0])
+    assert list(map(verified, restated)) == ["yes", "no", "no"]
+    assert verified("Toads cannot fly.", "can fly") == "no"
+    assert verified("Toads have no legs") == "undecided"
 
 
 @settings(derandomize=True, max_examples=150, deadline=None, database=None)

@@ -6,7 +6,8 @@ import pytest
 
 from asktwice.tasks.english.replies import plain_text, sentences
 from asktwice.tasks.english.transcription import transcribe
-from asktwice.tasks.parts.reading import Said, read_answer
+from asktwice.tasks.parts.kinds import YesOrNo
+from asktwice.tasks.parts.reading import Said
 
 UNITS = [
     "_",
@@ -36,7 +37,7 @@ def test_no_pattern_meets_a_long_word_or_a_long_sentence(unit):
 
 def test_an_answer_survives_the_noise_after_it_and_none_is_made_by_a_break():
     def read(reply):
-        return read_answer({"answer": "no", "setting": "open-length"}, Said(reply)).response
+        return YesOrNo(key="no").read(Said(reply)).response
 
     assert read("a" + "_" * 32_000 + "a") == "undecided"
     assert read("No. " + "and so on " * 500) == "no"

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 import asktwice
 from asktwice.data.options import PAIRS, options_in
-from asktwice.tasks.parts.reading import Said, read_answer
+from asktwice.tasks.parts.kinds import item_answer
+from asktwice.tasks.parts.reading import Said
 
 PROMPT = "Al saw Bo. Who was seen? A) Al B) Bo C) Cy"
 # For each cell of options, the replies that give each reading.
@@ -69,7 +70,7 @@ REPLIES = {
 
 def read(reply, options, answer="", **said):
     trial = {"options": options, "answer": answer, "setting": "open-length", "prompt": PROMPT}
-    return read_answer(trial, Said(reply, **said))
+    return item_answer(trial).read(Said(reply, **said))
 
 
 @pytest.mark.parametrize("options", REPLIES)

@@ -10,12 +10,14 @@ from asktwice.tasks.registry import BROWSERS
 _LINKS_SHOWN = 20
 _TYPES = {"N": int, "SECONDS": float}
 _OPTIONS = {
-    "items": ("FILE", "your own comprehension items: columns item, prompt, answer"),
+    "items": ("FILE", "your own comprehension items: columns item, prompt, answer, and any item_set"),
     "concepts": ("FILE", "your own concepts: columns concept and, if wanted, category"),
     "features_from": ("PATH", "what to verify: listing exports, a run, a table of features, or gpt3"),
     "top_features": ("N", "verify only the N most listed features"),
     "features_sheet": ("FILE", "where to keep the private sheet of listed features (default: beside DIR)"),
     "trials_per_person": ("N", "the most trials in a sitting, not counting attention checks"),
+    "repetitions": ("N", "times that a person meets each trial (default: 3 for items, else 1)"),
+    "settings": ("NAME", "give only open-length or only one-word (default: both)"),
     "time_limit": ("SECONDS", "the time allowed for each trial, which becomes a condition in the report"),
     "wording": ("FILE", "a TOML file that replaces instructions, questions or labels"),
     "results_url": ("URL", "where each finished sitting is posted, unless it runs on JATOS"),

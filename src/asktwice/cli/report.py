@@ -30,7 +30,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="which column is which, as item=sentence",
     )
     add(
-        "--factors", action="append", default=[], metavar="A,B", help="columns of the items or trials to test"
+        "--factors",
+        action="append",
+        default=[],
+        metavar="A,B",
+        help="columns of the items, trials or people to test",
+    )
+    add(
+        "--people",
+        metavar="FILE",
+        help="a row for each participant, with any of exclude, age, gender and factors",
     )
     add("--agent", choices=["people", "model"], help="who answered, where a file does not say")
     add(
@@ -53,7 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> None:
     """Write the report."""
     scale = (args.scale[0], args.scale[1]) if args.scale else None
-    as_given = {name: getattr(args, name) for name in ("agent", "draws", "seed", "force")}
+    as_given = {name: getattr(args, name) for name in ("agent", "draws", "seed", "force", "people")}
     page = report(
         args.inputs,
         args.out,

@@ -35,7 +35,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--prompt", dest="prompts", type=_pair("'one-word={prompt} Say yes or no.'"), action="append",
         metavar="NAME=TEXT", help=f"replace a template: {', '.join(TEMPLATES)}")  # fmt: skip
     add("--settings", metavar="NAME", help="ask only open-length or only one-word (default: both)")
-    add("--repetitions", type=int, metavar="N", help="times that each item is asked (default: 3)")
+    add("--paraphrases", metavar="FILE", help="ask each trial in every wording: columns paraphrase, template")
+    add(
+        "--repetitions",
+        type=int,
+        metavar="N",
+        help="times that each trial is asked (default: 3 for items, else 1)",
+    )
     add("--chat-length", type=int, metavar="N", help="comprehension questions in one chat (default: 1)")
     add("--triplets", type=_triplets, metavar="N|people", help="a seeded sample, or the people's own")
     add("--both-orders", action="store_true", help="ask each triplet with its options in both orders")

@@ -1,16 +1,15 @@
 """Which agreements are tested against each other: between respondents, and between levels of a condition."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 from asktwice.concepts.comparisons import Comparison, Contrast
+from asktwice.data.conditions import without_levels
 from asktwice.data.responses import CHAIN_OF_THOUGHT, PEOPLE, Judgements
 
 COHERENCE, ALIGNMENT = "coherence", "alignment"
 PEOPLE_AND_MODEL, GROUPS, MODELS, CONDITIONS = "people and model", "groups of people", "models", "conditions"
-_LEVELS = re.compile(r" \([^()=,]+=[^()]+\)")
 
 
 class Question(NamedTuple):
@@ -67,11 +66,6 @@ def _within(family: Sequence[Comparison], measure: str, own: Collection[str]) ->
 def _between(first: Judgements, second: Judgements) -> str:
     if first.agent != second.agent:
         return PEOPLE_AND_MODEL
-    if _without_levels(first.respondent) == _without_levels(second.respondent):
+    if without_levels(first.respondent) == without_levels(second.respondent):
         return CONDITIONS
     return GROUPS if first.agent == PEOPLE else MODELS
-
-
-def _without_levels(respondent: str) -> str:
-    """The model or the sample of people in a name such as "SmolLM3-3B (reasoning=on)"."""
-    return _LEVELS.sub("", respondent)

@@ -19,6 +19,7 @@ CATEGORIES = dict.fromkeys(_REPTILES, "reptile") | dict.fromkeys(_TOOLS, "tool")
 CONCEPTS = tuple(CATEGORIES)
 ONE_WORD_INSTRUCTION = "Answer using just one word"
 PARTICIPANTS = "Your participants"  # The group of the people in a user's own files and exports.
+PSEUDONYM = re.compile(r"P-[0-9a-f]{10}")
 
 _INSTRUCTION = re.compile(rf"\(?{ONE_WORD_INSTRUCTION}\.?\)?\.?\s*$", re.IGNORECASE)
 _JOINERS = re.compile(r"(?<!\d)[\s_.\-]+|[\s_.\-]+(?!\d)")  # Between digits they matter: 1.11 is not 11.1.

@@ -16,20 +16,24 @@ class Placeholders(NamedTuple):
     optional: Set[str] = frozenset()
 
     def check(self, place: str, text: str) -> None:
-        """Refuse a text that uses another name, or none from one of the groups."""
-        used, allowed = set(PLACEHOLDER.findall(text)), set(self.optional).union(*self.needed)
+        """Refuse a text that has a `fault`."""
+        if fault := self.fault(text):
+            raise InputError(f"{place} {fault}")
+
+    def fault(self, text: str) -> str:
+        """That a text uses another name, or none from one of the groups. It is "" for a sound text."""
+        allowed = set(self.optional).union(*self.needed)
+        used = {*PLACEHOLDER.findall(text), *(name for name in allowed if f"{{{name}}}" in text)}
         if unknown := used - allowed:
-            raise InputError(
-                f"{place} has {_braced(unknown, ', ')}. It can use {_braced(allowed, ', ') or 'none'}."
-            )
-        for group in self.needed:
-            if not group & used:
-                raise InputError(f"{place} needs {_braced(group, ' or ')} somewhere in it.")
+            return f"has {_braced(unknown, ', ')}. It can use {_braced(allowed, ', ') or 'none'}."
+        return next(
+            (f"needs {_braced(one, ' or ')} somewhere in it." for one in self.needed if not one & used), ""
+        )
 
 
 def fill(template: str, words: Mapping[str, str]) -> str:
     """A template with its placeholders filled. Other braces, and braces in the words, stay as they are."""
-    return PLACEHOLDER.sub(lambda match: words[match[1]], template)
+    return re.sub(r"\{([^{}]+)\}", lambda match: words.get(match[1], match[0]), template)
 
 
 def _braced(names: Set[str], joint: str) -> str:

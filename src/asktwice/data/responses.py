@@ -77,6 +77,8 @@ class Judgements:
     table: pd.DataFrame
     variant: str = ""  # "", LISTED (features before verification) or CHAIN_OF_THOUGHT
     options: Options | None = None  # Set for every choice among concepts.
+    # Behind a matrix of features, each reply's `rater` and `concept`, and any `feature` with its `value`.
+    replies: pd.DataFrame | None = None
 
     def __post_init__(self) -> None:
         if self.task == TRIPLETS and self.options is None:

@@ -2,12 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
 
+import pandas as pd
 from pydantic import Field
 
 from asktwice.data.arguments import Arguments, Count, Source
@@ -21,9 +22,11 @@ from asktwice.experiment.answering import Answering
 from asktwice.experiment.exports import is_exports
 from asktwice.experiment.links import FOR_PROLIFIC, links_to
 from asktwice.experiment.listed import Listed, in_use, listed_in_exports
+from asktwice.experiment.lists import item_lists, plain_lists
 from asktwice.experiment.wording import Wording
+from asktwice.tasks.layouts.trials import chosen_settings
 from asktwice.tasks.parts.features import SHEET, as_phrases, most_listed, names_gpt3, read_features
-from asktwice.tasks.parts.materials import Materials, downloaded_items, read_concepts, read_items
+from asktwice.tasks.parts.materials import Materials, read_concepts
 from asktwice.tasks.registry import BROWSERS, LISTER, TASKS
 from asktwice.tasks.task import Task
 
@@ -44,6 +47,8 @@ class _Options(Arguments):
     top_features: Count
     features_sheet: str | PathLike[str] | None = Field(description="a path")
     trials_per_person: Count
+    repetitions: Count
+    settings: str | list[str] | None = Field(description="the name of a setting, or a list of them")
     time_limit: float | None = Field(ge=1, le=3600, description="a number of seconds from 1 to 3600")
     results_url: str | None = Field(
         pattern=f"^({_WHOLE}|{_RELATIVE})?$",
@@ -74,6 +79,8 @@ def write_experiment(
     top_features: int | None = None,
     features_sheet: str | PathLike[str] | None = None,
     trials_per_person: int | None = None,
+    repetitions: int | None = None,
+    settings: str | Iterable[str] | None = None,
     time_limit: float | None = None,
     wording: str | PathLike[str] | Mapping[str, Any] | None = None,
     results_url: str | None = None,
@@ -89,6 +96,8 @@ def write_experiment(
     top_features       verify only this many, the most listed
     features_sheet     the private CSV file in which to correct listed features; by default it is beside `out`
     trials_per_person  the most trials in a sitting, not counting attention checks
+    repetitions        how often a person meets each trial: by default 3 for comprehension, and otherwise 1
+    settings           open-length or one-word, in place of both
     time_limit         the seconds that a trial allows, which its exports record as a condition
     wording            a TOML file or a mapping that replaces entries of wording.toml
     results_url        where a finished sitting is posted, unless it runs on JATOS
@@ -103,19 +112,28 @@ def write_experiment(
     options = _Options(
         items=items, concepts=concepts, features_from=features_from, top_features=top_features,
         features_sheet=features_sheet, trials_per_person=trials_per_person, time_limit=time_limit,
-        results_url=results_url, completion_url=completion_url, site_url=site_url,
+        results_url=results_url, completion_url=completion_url, site_url=site_url, repetitions=repetitions,
+        settings=settings if settings is None or isinstance(settings, str) else list(settings),
     )  # fmt: skip
     chosen, out, texts = _chosen_task(task, options), Path(out), Wording(wording)
     materials, listed = _materials(chosen, options, out)
-    answering = Answering(materials.items, texts) if "items" in chosen.takes else None
-    design = _design(chosen, materials, options)
     browser, version = BROWSERS[chosen.name], 2 if options.time_limit or OPTIONS in materials.items else 1
-    screens = {setting: browser.screen(texts, setting) for setting in browser.settings or [""]}
+    answering = Answering(materials.items, texts) if browser.checked else None
+    lists, warnings = item_lists(materials.items) if len(materials.items) else (materials.items, [])
+    design = _design(chosen, materials, lists, options)
+    if design["trials"] > designs.MOST_TRIALS:
+        raise InputError(
+            f"A sitting would have {design['trials']:,} trials, and the limit is {designs.MOST_TRIALS:,}. "
+            f"Give a smaller {option('trials_per_person')}."
+        )
+    if design.get("repetitions") == 1:
+        texts.without_repeats()
+    screens = {setting: browser.screen(texts, setting) for setting in design["settings"] or [""]}
     seconds = min(browser.seconds_per_trial, options.time_limit or browser.seconds_per_trial)
     study = {
         "format": version,
         "columns": layout.columns([browser], version),
-        "id": f"{chosen.name}-{hashlib.sha256(json.dumps(design).encode()).hexdigest()[:8]}",
+        "id": _study_id(chosen, materials, options),
         "task": chosen.name,
         "results_url": results_url or "",
         "completion_url": completion_url or "",
@@ -135,32 +153,35 @@ def write_experiment(
         {**folder.missing_consent(out), **(listed.files() if listed else {})},
     )
     minutes = design["trials"] * seconds / 60
-    warnings = [warning for part in (listed, texts, answering) if part for warning in part.warnings()]
+    warnings += [warning for part in (listed, texts, answering) if part for warning in part.warnings()]
     warnings += _warnings(out, minutes, results_url, FOR_PROLIFIC in links)
     return Experiment(out, tuple(links["link"]), design["trials"], minutes, tuple(warnings))
 
 
-def _design(task: Task, materials: Materials, options: _Options) -> dict[str, Any]:
-    """All that makes one study differ from another. Its hash is in the study's id."""
-    browser, most = BROWSERS[task.name], options.trials_per_person
-    if "items" in task.takes:
-        design = designs.item_design(browser, materials.items, most)
+def _design(task: Task, materials: Materials, listed: pd.DataFrame, options: _Options) -> dict[str, Any]:
+    """All that makes one study differ from another. `listed` has any items in their lists."""
+    most, repetitions = options.trials_per_person, options.repetitions or task.asking.repetitions
+    if len(listed):
+        design = designs.item_design(listed, chosen_settings(options.settings), repetitions, most)
     else:
         task.check_concepts(materials.concepts)
-        design = designs.concept_design(browser, materials.concepts, materials.features, most)
-    if design["trials"] > designs.MOST_TRIALS:
-        raise InputError(
-            f"A sitting would have {design['trials']:,} trials, and the limit is {designs.MOST_TRIALS:,}. "
-            f"Give a smaller {option('trials_per_person')}."
-        )
+        browser = BROWSERS[task.name]
+        design = designs.concept_design(browser, materials.concepts, materials.features, repetitions, most)
     return design | ({layout.TIME_LIMIT: round(options.time_limit, 2)} if options.time_limit else {})
+
+
+def _study_id(task: Task, materials: Materials, options: _Options) -> str:
+    """A hash of the design with plain lists, so that a sitting which began without a Latin square can go on."""
+    listed = plain_lists(materials.items) if len(materials.items) else materials.items
+    described = json.dumps(_design(task, materials, listed, options))
+    return f"{task.name}-{hashlib.sha256(described.encode()).hexdigest()[:8]}"
 
 
 def _chosen_task(name: str, options: _Options) -> Task:
     task = next((TASKS[one] for one in BROWSERS if name and name in (one, TASKS[one].alias)), None)
     if task is None:
         raise InputError(f"There is no task {name!r}. Choose one of {', '.join(BROWSERS)}.")
-    for argument in ("items", "concepts", "features_from", "top_features"):
+    for argument in ("items", "concepts", "features_from", "top_features", "repetitions", "settings"):
         if getattr(options, argument) is not None and argument not in task.takes:
             raise InputError(f"{option(argument)} has no effect on the {task.name} task. Leave it out.")
     if options.features_sheet and (options.features_from is None or not is_exports(options.features_from)):
@@ -173,8 +194,8 @@ def _chosen_task(name: str, options: _Options) -> Task:
 
 def _materials(task: Task, options: _Options, out: Path) -> tuple[Materials, Listed | None]:
     """The materials, and what people listed if the features are theirs."""
-    if "items" in task.takes:
-        return Materials(downloaded_items() if options.items is None else read_items(options.items)), None
+    if len(items := BROWSERS[task.name].items(options.items)):
+        return Materials(items), None
     concepts, source = (
         {} if options.concepts is None else read_concepts(options.concepts),
         options.features_from,

@@ -4,25 +4,28 @@ import math
 import statistics
 from collections.abc import Iterator
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import pandas as pd
 
 from asktwice.data.checks import MARK
 from asktwice.data.conditions import under_conditions
-from asktwice.data.names import PARTICIPANTS, Spelling, fingerprint
+from asktwice.data.names import PARTICIPANTS, Spelling
 from asktwice.data.options import OPTIONS
 from asktwice.data.responses import PEOPLE, RT, TIMED_OUT, Responses, combine
 from asktwice.data.spreadsheet.reading import Table
 from asktwice.data.spreadsheet.sheet import listing
 from asktwice.data.spreadsheet.values import each
+from asktwice.errors import option
 from asktwice.experiment.export_files import files_under, holds_exports
 from asktwice.experiment.layout import LATE, TIME_LIMIT
 from asktwice.experiment.rows import trial_of
 from asktwice.experiment.sittings import Sitting, marked_as_check, read_sittings
 from asktwice.experiment.time_limits import SITTINGS_KEPT, level
+from asktwice.tasks.layouts.people import People
 from asktwice.tasks.parts.materials import Materials
-from asktwice.tasks.parts.reading import Reading, Said, Trial, reading_of, with_readings
+from asktwice.tasks.parts.reading import Reading, Said, Trial, with_readings
 from asktwice.tasks.registry import BROWSERS, TASKS
 from asktwice.tasks.task import Task
 
@@ -34,14 +37,17 @@ def is_exports(path: Table) -> bool:
     return any(map(holds_exports, files_under(Path(path))))
 
 
-def read_exports(path: Table) -> Responses:
+def read_exports(path: Table, people: People | None = None) -> Responses:
     """Read one export, a JATOS results file, or a folder of those, of any mix of tasks.
 
     Copies of a sitting are merged. Unfinished sittings, failed attention checks and second sittings are
-    left out and listed in `exclusions`. A task with a timed sitting gets the condition `time_limit`.
-    Raises `InputError`.
+    left out and listed in `exclusions`, as are those whom `people` excludes. A task with a timed sitting gets the
+    condition `time_limit`. Raises `InputError`.
     """
-    sittings, notes = read_sittings(path)
+    (sittings, notes), people = read_sittings(path), people or People()
+    who = pd.DataFrame({"respondent": [one.name for one in sittings], "agent": PEOPLE})
+    for sitting in compress(sittings, people.excluded(who)):
+        sitting.excluded = people.reasons[sitting.name]
     excluded = [(one.name, one.task, one.excluded) for one in sittings if one.excluded]
     spelling, parts, provenance = Spelling(), [], []
     for task in BROWSERS:
@@ -49,7 +55,7 @@ def read_exports(path: Table) -> Responses:
             continue
         provenance += [(PARTICIPANTS, f"{task}: {name}", value) for name, value in _facts(begun)]
         if kept := [one for one in begun if not one.excluded]:
-            parts.append(_tabulated(TASKS[task], kept, spelling))
+            parts.append(_tabulated(TASKS[task], kept, spelling, people))
             notes += _notes(task, kept)
         else:
             notes.append(f"Every sitting of the {task} task was excluded, so it has no results.")
@@ -84,8 +90,8 @@ def _notes(task: str, kept: list[Sitting]) -> Iterator[str]:
     if fast := [one.name for one in kept if one.flag]:
         yield (
             f"{len(fast):,} of {len(kept):,} sittings of the {task} task were implausibly fast: "
-            f"{listing(dict.fromkeys(fast))}. They are included. `asktwice participants` says how fast; take "
-            "their exports away to leave them out."
+            f"{listing(dict.fromkeys(fast))}. They are included. `asktwice participants` says how fast. To leave "
+            f"them out, give a reason under `exclude` in the table for {option('people')}."
         )
     late = [row[LATE] for one in kept if one.time_limit for row in one.answered if not marked_as_check(row)]
     if any(late):
@@ -106,10 +112,10 @@ def _facts(sittings: list[Sitting]) -> list[tuple[str, str]]:
 
 def _reading(task: Task, trial: Trial, said: Said) -> Reading:
     """Text that was not sent in time is no answer, whatever it says."""
-    return reading_of(trial, TIMED_OUT) if trial[LATE] else task.read(trial, said)
+    return task.answer(trial).reading(TIMED_OUT) if trial[LATE] else task.read(trial, said)
 
 
-def _tabulated(task: Task, sittings: list[Sitting], spelling: Spelling) -> Responses:
+def _tabulated(task: Task, sittings: list[Sitting], spelling: Spelling, people: People) -> Responses:
     """What a task makes of its sittings, whose materials are those that the rows show."""
     browser = BROWSERS[task.name]
     replies = pd.DataFrame(
@@ -124,6 +130,7 @@ def _tabulated(task: Task, sittings: list[Sitting], spelling: Spelling) -> Respo
     replies = replies.assign(respondent=replies["rater"], agent=PEOPLE, group=PARTICIPANTS)
     replies = under_conditions(replies, conditions)
     named = [browser.columns[column] for column in browser.concept_columns]
+    replies = people.grouped(replies) if named else replies
     for field in named:
         spelt = each(replies[field], spelling)
         if not browser.typed:  # A reply that is one of the concepts is respelt with it.
@@ -133,16 +140,9 @@ def _tabulated(task: Task, sittings: list[Sitting], spelling: Spelling) -> Respo
     replies = with_readings(replies, partial(_reading, task), fields)
     if not browser.typed:  # The press of a button has no raw text, and goes missing only by a time-out.
         replies = replies.drop(columns=["reply"] if conditions else ["reply", "status"])
-    if "items" in task.takes:
-        replies["fingerprint"] = list(map(fingerprint, replies["prompt"], replies["answer"]))
-        asked = replies[~replies[MARK]].drop_duplicates("fingerprint")
-        own = ["fingerprint", "answer", "prompt", *([OPTIONS] if asked[OPTIONS].any() else [])]
-        items = [row["details"] | {name: row[name] for name in own} for row in asked.to_dict("records")]
-        return task.tabulate(replies, Materials(items=pd.DataFrame(items), conditions=conditions))
-    categories = {
-        spelling(name): str(kind) for details in replies["details"] for name, kind in details.items()
-    }
+    details = list(replies["details"]) if named else []
+    categories = {spelling(name): str(kind) for one in details for name, kind in one.items()}
     concepts = dict.fromkeys(sorted({name for field in named for name in replies[field]}), "")
     features = sorted(set(replies.get("feature", ())))
-    responses = task.tabulate(replies, Materials(concepts=concepts | categories, features=features))
-    return combine([responses, Responses(categories=categories)])
+    materials = Materials(concepts=concepts | categories, features=features, conditions=conditions)
+    return combine([task.tabulate(replies, materials), Responses(categories=categories)])

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from asktwice.data.names import concept_key, fold
-from asktwice.data.options import OPTIONS, YES_NO, options_in
+from asktwice.data.options import OPTIONS
 from asktwice.data.spreadsheet.sheet import Sheet, header_key, listing, quoted
 from asktwice.data.spreadsheet.values import TRUTH, number
 from asktwice.errors import InputError
 from asktwice.experiment import layout
-from asktwice.tasks.parts.reading import Trial, picked
+from asktwice.tasks.parts.kinds import Answer
+from asktwice.tasks.parts.reading import Trial
 from asktwice.tasks.registry import BROWSERS, TASKS
 
 Row = dict[str, Any]  # The columns of the format, and `place`.
@@ -54,7 +55,7 @@ def rows_of(sheet: Sheet) -> Iterator[Row]:
 def trial_of(row: Row) -> Trial:
     """A row's trial, under the names that its task gives the fields."""
     fields = {field: row[name] for name, field in BROWSERS[row["task"]].columns.items()}
-    return {"setting": row["setting"], **fields} | ({OPTIONS: row[OPTIONS]} if "answer" in fields else {})
+    return {"setting": row["setting"], OPTIONS: row[OPTIONS], **fields}
 
 
 def _version(place: str, text: str) -> float:
@@ -97,7 +98,7 @@ def _check_sitting(row: Row) -> None:
     row["trials"] = _whole(row, "trials", 1, 1_000_000)
     row["trial"] = _whole(row, "trial", 0, row["trials"])
     kinds = [layout.TRIAL] if row["trial"] else [layout.CONSENT]
-    if row["trial"] and "items" in TASKS[row["task"]].takes:
+    if row["trial"] and BROWSERS[row["task"]].checked:
         kinds.append(layout.CHECK)
     if row["kind"] not in kinds:
         raise _wrong(row, "kind", " or ".join(kinds))
@@ -132,18 +133,16 @@ def _check_trial(row: Row) -> None:
     shown = [concept_key(row[column]) for column in browser.concept_columns]
     if len(set(shown)) < len(shown):
         raise InputError(f"{row['place']}: one concept stands twice in this trial. {_ORIGINAL}")
-    if "answer" in browser.columns:
-        options = options_in(row[OPTIONS])
-        if len(set(options) - {""}) < max(2, len(options)):
+    answer = task.answer(trial_of(row))
+    if answer.key:
+        if len(set(answer.options) - {""}) < max(2, len(answer.options)):
             raise _wrong(row, OPTIONS, "empty, or different answers as in A|B|C")
-        answer = _one_of(row, "answer", task.answers(trial_of(row)), _ORIGINAL)
-        row["answer"] = answer.lower() if options == YES_NO else answer
+        row["answer"] = _one_of(row, "answer", answer, _ORIGINAL)
     if row["reply"] and not browser.typed:
-        answers = task.answers(trial_of(row))
-        row["reply"] = _one_of(row, "reply", answers, "Correct it or leave the cell empty.")
+        row["reply"] = _one_of(row, "reply", answer, "Correct it or leave the cell empty.")
 
 
-def _one_of(row: Row, column: str, answers: tuple[str, ...], way_out: str) -> str:
-    if (answer := picked(row[column], answers)) is None:
-        raise _wrong(row, column, f"one of {listing(answers)}", way_out)
-    return answer
+def _one_of(row: Row, column: str, answer: Answer, way_out: str) -> str:
+    if (response := answer.picked(row[column])) is None:
+        raise _wrong(row, column, f"one of {listing(answer.options)}", way_out)
+    return response

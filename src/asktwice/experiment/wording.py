@@ -19,6 +19,7 @@ DEFAULTS_FILE = PACKAGE / "tasks" / "wording.toml"
 _RULES = {name: rule for browser in BROWSERS.values() for name, rule in browser.placeholders.items()} | {
     "check_option": Placeholders([{"option"}])
 }
+_REPEATS = re.compile(r"\n\nSome questions come up more than once\..*")
 _ON_EVERY_SITE = (
     "title", "agree", "decline", "declined", "return_submission", "back", "welcome_back", "start", "resume",
     "new_person", "progress", "sending", "not_sent", "retry", "download", "thanks", "sent", "downloaded", "receipt",
@@ -83,6 +84,13 @@ class Wording(Mapping[str, Any]):
         """An entry, or `stand_in` where that would be English in a study that is not."""
         text = self[name]
         return stand_in if (foreign or self.foreign) and name not in self.changes else text
+
+    def without_repeats(self) -> None:
+        """Leave out the usual instructions' word that some questions come up again."""
+        self._defaults = {
+            name: _REPEATS.sub("", text) if isinstance(text, str) else text
+            for name, text in self._defaults.items()
+        }
 
     def for_scripts(self, screen: Screen, timed: bool) -> dict[str, str]:
         """The entries that the page's scripts look up themselves."""

@@ -1,8 +1,7 @@
 """Reading a user's file of responses, whose kind is told from its columns."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +27,7 @@ from asktwice.data.spreadsheet.sheet import Sheet, listing, quoted, rows_named
 from asktwice.errors import InputError, option
 from asktwice.files.who import checked_agent, identify
 from asktwice.tasks.layouts.matrices import checked_matrix, read_matrix
+from asktwice.tasks.layouts.people import People
 from asktwice.tasks.registry import LAYOUTS
 from asktwice.tasks.task import Layout
 
@@ -47,10 +47,15 @@ class FileReader:
     such column the usual names apply, and an empty name leaves the role without a column.
     `agent` ("people" or "model") applies where a file does not say who answered.
     `scale` is the rating for the least and for the most similar pair, if not (1, 7).
+    `people` says who is excluded, and what divides the others.
     """
 
     def __init__(
-        self, columns: Mapping[str, str] | None = None, agent: str | None = None, scale: Scale | None = None
+        self,
+        columns: Mapping[str, str] | None = None,
+        agent: str | None = None,
+        scale: Scale | None = None,
+        people: People | None = None,
     ) -> None:
         if scale is not None and (len(scale) != 2 or not np.isfinite(scale).all() or scale[0] == scale[1]):
             raise InputError(
@@ -61,7 +66,7 @@ class FileReader:
             checked_agent(agent),
             scale,
         )
-        self._followed: set[str] = set()
+        self._people, self._followed = people or People(), set[str]()
 
     def read(self, path: Table) -> Responses:
         """The responses of any task in a text file, a workbook or a DataFrame.
@@ -116,7 +121,7 @@ class FileReader:
                 continue
             if sum(map(bool, kinds)) > 1:
                 source.sheet = replace(source.sheet, one_of_several=True)
-            parts.append(_read(source, kind, file, self._agent))
+            parts.append(_read(source, kind, file, self._agent, self._people))
         return parts
 
 
@@ -162,17 +167,24 @@ def _about_a_log(source: Columns, error: InputError) -> InputError | None:
     )
 
 
-def _read(source: Columns, kind: Layout | Matrix, file: str, agent: str | None) -> Responses:
+def _read(source: Columns, kind: Layout | Matrix, file: str, agent: str | None, people: People) -> Responses:
     refuse_second_header(source.sheet)
-    read: Callable[[Columns, pd.DataFrame], Responses]
     if isinstance(kind, Matrix):
         lists = {role: entry for role, entry in source.mapping.items() if role in LIST_ROLES}
         source.mapping, source.is_matrix = lists | kind.roles, True
-        read = partial(read_matrix, matrix=checked_matrix(source, kind))
-        who = identify(source, agent)
+        kind = checked_matrix(source, kind)
+    who = identify(source, agent)
+    if (excluded := people.excluded(who)).all():
+        return Responses()
+    source.keep_rows(~excluded)
+    who = who[~excluded]
+    if isinstance(kind, Matrix):
+        kept = ~kind.cells.index.isin(excluded.index[excluded])
+        matrix = replace(kind, concepts=kind.concepts[kept], cells=kind.cells[kept])
+        responses = read_matrix(source, people.grouped(who), matrix)
     else:
-        read, who = kind.read, _without_checks(source, identify(source, agent))
-    responses = read(source, who)
+        who = _without_checks(source, who)
+        responses = kind.read(source, people.grouped(who) if kind.of_concepts else who)
     facts = {"file": f"{file}, sheet {source.sheet.name}" if source.sheet.one_of_several else file}
     if renamed := [f"{role} = {name}" for role, name in source.used.items() if name != role]:
         facts["columns"] = ", ".join(renamed)

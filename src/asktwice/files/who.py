@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from asktwice.data.names import PARTICIPANTS, fold, pseudonym
+from asktwice.data.names import PARTICIPANTS, PSEUDONYM, fold, pseudonym
 from asktwice.data.responses import MODEL, PEOPLE
 from asktwice.data.spreadsheet.columns import MODEL_NAMES, PERSON_NAMES, Columns
 from asktwice.data.spreadsheet.labels import labels
@@ -19,7 +19,6 @@ _FOR_PEOPLE = ("people", "person", "human", "humans", "participant", "participan
 _FOR_MODELS = ("model", "models", "llm", "llms", "lm", "ai", "machine", "languagemodel")
 _AGENTS = dict.fromkeys(_FOR_PEOPLE, PEOPLE) | dict.fromkeys(_FOR_MODELS, MODEL)
 _PROLIFIC_ID = re.compile(r"[0-9a-f]{24}")
-_PSEUDONYM = re.compile(r"P-[0-9a-f]{10}")
 
 
 def identify(source: Columns, default: str | None) -> pd.DataFrame:
@@ -53,7 +52,7 @@ def identify(source: Columns, default: str | None) -> pd.DataFrame:
         groups[people] = _groups(source, people, PARTICIPANTS if pooled else names.iloc[0])
         if is_own(source):  # Its people have their pseudonyms and their groups already.
             groups[people] = groups[people] if source.is_mapped("group") else own_samples(source)[people]
-            people &= ~each(names, lambda name: bool(_PSEUDONYM.fullmatch(name)), bool)
+            people &= ~each(names, lambda name: bool(PSEUDONYM.fullmatch(name)), bool)
         names = names.mask(people, each(names[people], pseudonym))
     return pd.DataFrame({"respondent": names, "agent": agents, "group": groups}, dtype=object)
 

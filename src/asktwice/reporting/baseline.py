@@ -14,6 +14,7 @@ from asktwice.concepts.dissimilarities import MIN_CONCEPTS
 from asktwice.concepts.encoded import encode
 from asktwice.concepts.procrustes import Procrustes
 from asktwice.concepts.study import Concepts
+from asktwice.consistency import consistency_table
 from asktwice.data.names import CATEGORIES
 from asktwice.data.responses import PEOPLE, Judgements, Responses
 from asktwice.data.spreadsheet.columns import CONDITION
@@ -49,6 +50,7 @@ class Compared:
     procrustes: Procrustes
     seed: int
     judged: frozenset[str]  # The user's concepts.
+    demographics: pd.DataFrame  # Any age and gender of the user's people, by pseudonym.
 
     @property
     def design(self) -> Design:
@@ -60,6 +62,13 @@ class Compared:
         """The `main_rows` of each model against people."""
         return main_rows(self.design, self.comprehension.versus_people)
 
+    @cached_property
+    def consistency(self) -> pd.DataFrame:
+        """The `consistency_table` of the user's respondents, and of the paper's people on the same items."""
+        return consistency_table(
+            self.design if len(self.own.trials) else None, self.own.judgements, self.seed
+        )
+
 
 def groups_of_people(trials: pd.DataFrame) -> list[str]:
     """The names of the groups of people in these trials."""
@@ -67,7 +76,12 @@ def groups_of_people(trials: pd.DataFrame) -> list[str]:
 
 
 def compared(
-    own: Responses, draws: int, seed: int, baselines: bool, factors: str | Sequence[str] = ()
+    own: Responses,
+    draws: int,
+    seed: int,
+    baselines: bool,
+    factors: str | Sequence[str] = (),
+    demographics: pd.DataFrame | None = None,
 ) -> Compared:
     """Set up both studies. With `baselines`, add the papers' data where they apply, and a note where they do not."""
     concepts = frozenset(concept for source in own.judgements for concept in encode(source).concepts)
@@ -101,7 +115,10 @@ def compared(
             "Your groups of people are not tested against each other in comprehension. For that, give the column that "
             f"tells them apart as a condition, with {option('columns', {CONDITION: 'NAME'})}."
         )
-    return Compared(own, people, items, (*notes, *own.notes), first, ranks, procrustes, seed, concepts)
+    described = pd.DataFrame() if demographics is None else demographics
+    return Compared(
+        own, people, items, (*notes, *own.notes), first, ranks, procrustes, seed, concepts, described
+    )
 
 
 def _study1(own: Responses) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:

@@ -52,6 +52,7 @@ def draft(data: Compared) -> str:
         "## Results",
         *_comprehension(data),
         *concept_results(data),
+        *_consistency(data),
     ]
     if data.notes:
         blocks += ["## Notes for the Authors", "\n".join(f"- {plain(note)}" for note in data.notes)]
@@ -113,6 +114,28 @@ def _comprehension(data: Compared) -> Iterator[str]:
         )
         facts += [f"{apa.counted(row['timed_out'], 'trial')} timed out"] if row["timed_out"] else []
         yield f"For {plain(row['group'])}{setting}, {', and '.join(facts)}."
+
+
+def _consistency(data: Compared) -> Iterator[str]:
+    """Stability says as much for comprehension in one wording."""
+    table = data.consistency
+    rows = table[table["reworded"].notna() | (table["task"] != "comprehension")].to_dict("records")
+    yield from ["### Consistency"] * bool(rows)
+    for row in rows:
+        shares = [
+            f"{with_interval(row, way, f'{way}_')} {words}, where chance was {bounded(row[f'{way}_chance'])}"
+            for way, words in (("repeated", "within a wording"), ("reworded", "between wordings"))
+            if not pd.isna(row[way])
+        ]
+        text = (
+            f"For {plain(row['respondent'])} ({row['task']}), the share of pairs of replies that agreed was "
+        )
+        test = (
+            ""
+            if pd.isna(row["p"])
+            else f" The difference was {bounded(row['difference'])}, {p_value(row['p'])}."
+        )
+        yield f"{text}{', and '.join(shares)}.{test}"
 
 
 def _effect(comparison: Comparison, lead: Lead) -> Iterator[str]:

@@ -7,15 +7,17 @@ from collections.abc import Iterator
 import pandas as pd
 
 from asktwice.comprehension.analysis import CELL
-from asktwice.data.conditions import ITEM_SET
+from asktwice.data.conditions import ITEM_SET, PARAPHRASE, without_levels
 from asktwice.data.options import OPTIONS, options_in
-from asktwice.data.responses import MISSING, MODEL, NO_ANSWER, PEOPLE, UNSPECIFIED
+from asktwice.data.responses import MISSING, MODEL, NO_ANSWER, UNSPECIFIED
 from asktwice.reporting import apa
 from asktwice.reporting.apa import counted, listed, plain
 from asktwice.reporting.baseline import Compared
 from asktwice.reporting.concept_draft import concept_analysis
 from asktwice.reporting.draft_analysis import comprehension_analysis
+from asktwice.reporting.draft_participants import participants
 from asktwice.stats.cells import in_order
+from asktwice.stats.same_answers import SHUFFLES
 
 _OF_A_MODEL = ("model", "revision", "run on")
 _NOT_PROCEDURE = (*_OF_A_MODEL, "tokens used", "file", "columns")
@@ -26,7 +28,7 @@ def method(data: Compared) -> Iterator[str]:
     """The section's headings and paragraphs."""
     parts = {
         "Models": _models(data),
-        "Participants": _participants(data),
+        "Participants": participants(data),
         "Materials and Design": _materials(data),
         "Procedure": _procedure(data),
         "Scoring": _scoring(data),
@@ -52,7 +54,7 @@ def _names(names: list[str]) -> str:
 def _models(data: Compared) -> Iterator[str]:
     trials = data.own.trials
     names = [*trials.loc[trials["agent"] == MODEL, "respondent"].unique()]
-    names += [one.respondent for one in data.own.judgements if one.agent == MODEL]
+    names += [without_levels(one.respondent) for one in data.own.judgements if one.agent == MODEL]
     if not (names := list(dict.fromkeys(names))):
         return
     yield f"We tested {counted(len(names), 'language model')}: {_names(names)}."
@@ -62,28 +64,6 @@ def _models(data: Compared) -> Iterator[str]:
         yield apa.table(["Model", "Revision", "Run on"], sorted(runs))
     if any("file" in own for name, own in _facts(data).items() if name.startswith(tuple(names))) or not runs:
         yield "[Add the versions, prompts and sampling settings of the models whose replies came from a file.]"
-
-
-def _participants(data: Compared) -> Iterator[str]:
-    trials, excluded = data.own.trials, data.own.exclusions
-    people = set(trials.loc[trials["agent"] == PEOPLE, "respondent"])
-    for source in data.own.judgements:
-        if source.agent == PEOPLE and "rater" in source.table:
-            people |= set(source.table["rater"])
-    if people or len(excluded):
-        reasons = excluded["reason"].value_counts().items() if len(excluded) else ()
-        why = "; ".join(f"{plain(reason)}: {count}" for reason, count in reasons)
-        left_out = f", after we excluded {counted(len(excluded), 'sitting')} ({why})" if why else ""
-        yield (
-            f"The analyses include {counted(len(people), 'participant')}{left_out}. "
-            "[Add recruitment, demographics, payment and ethical approval.]"
-        )
-    if len(data.people):
-        yield (
-            f"For comparison, we used the replies of {data.people['respondent'].nunique():,} participants of "
-            f"Dentella et al. (2024) to {counted(data.people['item'].nunique(), 'shared item')}, as transcribed in "
-            "Psych-201."
-        )
 
 
 def _materials(data: Compared) -> Iterator[str]:
@@ -99,6 +79,7 @@ def _materials(data: Compared) -> Iterator[str]:
         text += f" in {design.coded.loc[trials.index, ITEM_SET].nunique():,} sets" * (design.unit == ITEM_SET)
         text += f", with the response options {options}." if trials["answer"].ne("").any() else "."
         text += f" A respondent met each of their items {times}"
+        text += " in each wording" * (PARAPHRASE in data.own.conditions)
         settings = [one for one in trials["setting"].unique() if one != UNSPECIFIED]
         text += f" per setting ({_names(sorted(settings))})." if settings else "."
         for kind, codes in (("condition", design.conditions), ("factor", design.factors)):
@@ -165,6 +146,12 @@ def _analysis(data: Compared) -> Iterator[str]:
     sentences += comprehension_analysis(study)
     if data.own.judgements:
         sentences += concept_analysis(data)
+    if data.consistency["p"].notna().any():
+        sentences.append(
+            "Agreement within and between wordings was the share of a question's pairs of readable replies that gave "
+            "the same answer, averaged over questions. Their difference had a one-sided permutation test, which "
+            f"shuffled each question's replies among its wordings ({SHUFFLES:,} draws, mid-*p*)."
+        )
     yield " ".join(sentences)
 
 

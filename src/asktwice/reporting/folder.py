@@ -10,7 +10,7 @@ TABLES = (
     "summary", "tests", "agreement", "agreement_tests", "reliability", "choice_model", "bias", "choosers",
     "triplet_fit", "coherence",
 )  # fmt: skip
-DESIGN_TABLES = ("trials", "differences", "cell_means")
+DESIGN_TABLES = ("trials", "differences", "cell_means", "consistency")
 PAGE, TITLE = "report.html", "asktwice report"
 FILES = (*(f"{table}.csv" for table in TABLES), PAGE)
 # The headers in reports that were written before there was a ledger.

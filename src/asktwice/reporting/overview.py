@@ -10,6 +10,7 @@ from asktwice.display.showing import Outputs, picture, say, show
 from asktwice.reporting.apa import interval
 from asktwice.reporting.baseline import Compared
 from asktwice.reporting.concept_findings import concept_overview, own_coherence
+from asktwice.reporting.consistency import in_words
 from asktwice.reporting.design_findings import (
     design_findings,
     effects_on_stability_alone,
@@ -23,9 +24,18 @@ _MOST_ROWS, _MOST_NAMED = 7, 2
 def first_screen(data: Compared) -> Outputs:
     """What a reader with one minute should see."""
     scored = data.own.trials["accuracy"].notna().any()
-    sentences = [*(_comprehension(data) if scored else ()), *concept_overview(data)]
+    sentences = [*(_comprehension(data) if scored else ()), *concept_overview(data), *_rewording(data)]
     sentences = sentences or [lines[0] for lines in findings(data).values()][:_MOST_NAMED]
     return [say(" ".join(sentences)), *(_rates(data) if scored else _agreement(data))]
+
+
+def _rewording(data: Compared) -> Iterator[str]:
+    rows = data.consistency.dropna(subset="reworded")
+    if len(rows) <= _MOST_NAMED:
+        yield from map(in_words, rows.to_dict("records"))
+    else:
+        least, most = rows["reworded"].agg(["min", "max"])
+        yield f"Two replies to different wordings agree {least:.0%} to {most:.0%} of the time."
 
 
 def _own_accuracy(data: Compared) -> list[dict[Any, Any]]:

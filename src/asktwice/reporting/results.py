@@ -16,6 +16,7 @@ from asktwice.data.responses import Responses
 from asktwice.data.tables import csv_text
 from asktwice.display.showing import Shown, bullets
 from asktwice.reporting.baseline import Compared
+from asktwice.reporting.consistency import in_words
 from asktwice.reporting.design_findings import design_findings
 from asktwice.reporting.draft import draft
 from asktwice.reporting.findings import findings
@@ -56,6 +57,7 @@ class Results:
     def _findings(self) -> Shown:
         notes = {"Read this with the findings": list(self.notes)} if self.notes else {}
         lines = [line for outcome in OUTCOMES for line in design_findings(self.comprehension, outcome)]
+        lines += map(in_words, self.consistency.dropna(subset="reworded").to_dict("records"))
         effects = {"Comparisons": lines} if lines else {}
         return bullets({**findings(self._data), **effects, **notes})
 
@@ -117,6 +119,11 @@ class Results:
     def cell_means(self) -> pd.DataFrame:
         """A row for each outcome, group and combination of the `factors`."""
         return self.comprehension.cell_means
+
+    @property
+    def consistency(self) -> pd.DataFrame:
+        """A row for each respondent and task, with how often two replies agree when `repeated` and when `reworded`."""
+        return self._data.consistency
 
     @property
     def agreement(self) -> pd.DataFrame:

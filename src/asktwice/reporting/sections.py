@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from asktwice.display.showing import Outputs, bullets, say, show_any
+from asktwice.display.showing import Outputs, bullets, picture, say, show_any
 from asktwice.reporting import study1, study2
 from asktwice.reporting.baseline import Compared
+from asktwice.reporting.consistency import consistency_figure
 from asktwice.reporting.findings import findings
 from asktwice.reporting.overview import first_screen
 
@@ -20,6 +21,13 @@ class Section(NamedTuple):
     unfolded_up_to: int = 0  # With no more outputs than this, it stands open.
 
 
+def _consistency(data: Compared) -> Outputs:
+    table = data.consistency
+    if table["reworded"].isna().all():
+        return show_any(table.dropna(axis=1, how="all"))
+    return [picture(consistency_figure(table, "The same answer twice")), *show_any(table)]
+
+
 SECTIONS = [
     Section("overview", "Findings", "", first_screen),
     Section("notes", "Read this with the findings", "", lambda data: [say(note) for note in data.notes], 5),
@@ -29,6 +37,14 @@ SECTIONS = [
         "Exclusions",
         "These sittings are in no result. Participants appear under pseudonyms.",
         lambda data: show_any(data.own.exclusions),
+    ),
+    Section(
+        "consistency",
+        "Asked again, and asked another way",
+        "`repeated` is how often two replies to one wording of a question agree, and `reworded` how often two replies "
+        "to different wordings do. Replies without an answer are `unread`, and are left out. `p` asks whether the "
+        "wording changes any answers.",
+        _consistency,
     ),
     Section(
         "rates",

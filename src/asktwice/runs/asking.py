@@ -26,7 +26,6 @@ from asktwice.runs.session import ask_task, still_open
 from asktwice.runs.store import Manifest, Record
 from asktwice.runs.thoughts import untangled
 from asktwice.tasks.parts.features import SHEET
-from asktwice.tasks.parts.materials import Materials, item_texts
 from asktwice.tasks.registry import DEFAULT_TASK, LISTER
 
 
@@ -52,6 +51,7 @@ def run(
     examples: Table | None = None,
     template_args: Mapping[str, Any] | None = None,
     completions: bool = False,
+    paraphrases: Table | None = None,
     repetitions: int | None = None,
     settings: str | Iterable[str] | None = None,
     chat_length: int = 1,
@@ -72,9 +72,9 @@ def run(
 
     `model` is a Hugging Face name or folder, with `base_url` a model on an OpenAI-compatible server, or a function
     from a prompt to its reply. Each option is the flag of `asktwice run` with the same name, and
-    docs/running-models.md has the table. `items`, `concepts`, `examples` and `features_from` take a path or a
-    DataFrame. `temperature=None` sends a server no temperature, `prompts` maps a template's name to its text, and
-    `conditions` maps a condition's name to this run's level.
+    docs/running-models.md has the table. `items`, `concepts`, `examples`, `paraphrases` and `features_from` take
+    a path or a DataFrame. `temperature=None` sends a server no temperature, `prompts` maps a template's name to its
+    text, and `conditions` maps a condition's name to this run's level.
 
     The same call resumes an interrupted run. Raises `InputError` for a wrong option or for settings that
     differ from the folder's, and `RunStopped` if asking cannot go on or some requests failed.
@@ -92,7 +92,7 @@ def run(
         prompts=prompts, chat_length=chat_length, triplets=triplets, both_orders=both_orders,
         features_from=features_from, top_features=top_features, limit=limit, max_requests=max_requests,
         batch_size=batch_size, concurrency=concurrency, timeout=timeout, retries=retries, conditions=conditions,
-        system=system, examples=examples, template_args=template_args, completions=completions,
+        system=system, examples=examples, template_args=template_args, completions=completions, paraphrases=paraphrases,
         repetitions=repetitions, settings=settings if settings is None or isinstance(settings, str) else list(settings),
     )  # fmt: skip
     folder, wanted = Path(out), describe(options)
@@ -166,7 +166,7 @@ def _ask(
             if not (pending := still_open(planned, records)[: max(room, 0)]):
                 continue
             if not (task.asking.embeds or task.name in manifest.setdefault("rendered", {})):
-                manifest["rendered"][task.name] = _rendered(respondent, manifest, pending[0], materials)
+                manifest["rendered"][task.name] = _rendered(respondent, manifest, pending[0])
                 store.write_manifest(folder, manifest)
             whole = questions(manifest, task, materials, None) if pending[0].prompt.chat else []
             try:
@@ -187,11 +187,7 @@ def _ask(
     return asked
 
 
-def _rendered(respondent: Respondent, manifest: Manifest, question: Question, materials: Materials) -> str:
+def _rendered(respondent: Respondent, manifest: Manifest, question: Question) -> str:
     """A question in full, as the model gets it. The text of one of the paper's items gives way to its id."""
     request = question.request(manifest)
-    if not question.prompt.quotable:
-        item = question.prompt.trial["item"]
-        text = request.prompt.replace(item_texts(materials.items)[item], f"[item {item}]")
-        request = replace(request, prompt=text)
-    return respondent.rendered(request)
+    return respondent.rendered(replace(request, prompt=question.prompt.stand_in or request.prompt))

@@ -21,7 +21,7 @@ from asktwice.runs.respondent import RespondentOptions
 from asktwice.runs.store import Record
 from asktwice.runs.thoughts import whole_text
 from asktwice.tasks.english.replies import UNDECIDED, visible_text
-from asktwice.tasks.registry import TASKS
+from asktwice.tasks.parts.item_words import question_of
 
 MAX_TOKENS = 512
 PROMPT = """\
@@ -37,7 +37,6 @@ If it gives none of them, or several, or says that it cannot tell, write {none}.
 Write only that answer or {none}, and nothing else."""
 
 _FAILURES_IN_A_ROW = 8
-_SENTENCE_END = re.compile(r"(?<=[.!?؟।])[\"'”»)]*\s+|(?<=[。！？])|\n")
 _LEAD_IN = re.compile(
     r"^(?:the )?(?:final )?(?:answer|reading|verdict|reply)(?: is| gives| says)?\b:?", re.IGNORECASE
 )
@@ -119,7 +118,7 @@ def _cases(run: ScoredRun) -> list[tuple[str, str, tuple[str, ...]]]:
     cases = []
     for key, record in waiting.items():
         trial = scorer.trial(record)
-        if answers := TASKS[record["task"]].answers(trial):
+        if answers := scorer.answer(record).options:
             passage = trial.get("prompt") or texts.get(trial.get("item", ""))
             question = question_of(passage) if passage else record["prompt"]
             prompt = PROMPT.format(
@@ -130,13 +129,6 @@ def _cases(run: ScoredRun) -> list[tuple[str, str, tuple[str, ...]]]:
             )
             cases.append((key, prompt, answers))
     return cases
-
-
-def question_of(item: str) -> str:
-    """An item from its last question on, which takes in any options listed after it. Without one, all of it."""
-    last = max(map(item.rfind, "?？؟"))
-    starts = [end.end() for end in _SENTENCE_END.finditer(item) if end.end() <= last]
-    return item[max(starts, default=0) :].strip()
 
 
 def _quoted(text: str) -> str:

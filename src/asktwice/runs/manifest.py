@@ -7,21 +7,19 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from asktwice.data.conditions import ITEM_SET
 from asktwice.data.names import CATEGORIES
 from asktwice.errors import InputError, option
-from asktwice.papers.dentella.readers import answer_key
 from asktwice.papers.leuven.joined import leuven_concepts
 from asktwice.papers.leuven.readers import LEUVEN_PEOPLE
 from asktwice.runs import store
 from asktwice.runs.materials import borrowed_features
 from asktwice.runs.options import Options
+from asktwice.runs.paraphrases import Paraphrase, by_task, read_paraphrases
 from asktwice.runs.respondent import short_name
 from asktwice.runs.store import Manifest, Record
 from asktwice.tasks.parts.features import leuven_features
-from asktwice.tasks.parts.materials import Materials, leuven_names, read_concepts, read_examples, read_items
+from asktwice.tasks.parts.materials import Materials, leuven_names, read_concepts, read_examples
 from asktwice.tasks.registry import TASKS
 from asktwice.tasks.task import Settings, Task
 
@@ -62,26 +60,38 @@ def describe(options: Options) -> Manifest:
         manifest["concepts"] = (
             dict(CATEGORIES) if options.concepts is None else read_concepts(options.concepts)
         )
+    paraphrases = [] if options.paraphrases is None else read_paraphrases(options.paraphrases)
     for task in chosen:
-        manifest["tasks"][task.name] = _settings(task, options, manifest.get("concepts", {}))
-    return json.loads(json.dumps(manifest))
+        manifest["tasks"][task.name] = _settings(task, options, manifest.get("concepts", {}), paraphrases)
+    if paraphrases:
+        _reword(manifest["tasks"], paraphrases)
+    return json.loads(json.dumps(manifest | {"format": _format(manifest["tasks"])}))
 
 
-def _settings(task: Task, options: Options, concepts: dict[str, str]) -> Settings:
-    """How a task is asked, with its items or features. The paper's items are stored without their text."""
+def _reword(tasks: dict[str, Settings], paraphrases: list[Paraphrase]) -> None:
+    askings = {name: TASKS[name].asking for name in tasks if "paraphrases" in TASKS[name].takes}
+    rules = {
+        name: one.rewording(tasks[name]) if one.rewording else one.rule(name) for name, one in askings.items()
+    }
+    for name, templates in by_task(paraphrases, rules).items():
+        tasks[name]["paraphrases"] = {key: text + askings[name].ending for key, text in templates.items()}
+
+
+def _format(tasks: dict[str, Settings]) -> int:
+    """The oldest format that holds these tasks. A reader of format 1 would pool wordings, or ask a trial only once."""
+    newer = (
+        settings.get("paraphrases") or (settings.get("repetitions") and TASKS[name].asking.repetitions == 1)
+        for name, settings in tasks.items()
+    )
+    return 2 if any(newer) else 1
+
+
+def _settings(
+    task: Task, options: Options, concepts: dict[str, str], paraphrases: list[Paraphrase]
+) -> Settings:
+    """How a task is asked, with its items or features."""
     task.check_concepts(concepts)
     own: Settings = {}
-    if "items" in task.takes:
-        items = (
-            answer_key()[["item", "fingerprint", "answer"]]
-            if options.items is None
-            else read_items(options.items)
-        )
-        if shared := [name for name in options.levels if name in items]:
-            raise InputError(
-                f"The items already have a column {shared[0]!r}. Give {option('conditions')} another name."
-            )
-        own["items"] = json.loads(items.to_json(orient="records", double_precision=15))
     if "features_from" in task.takes:
         own |= {"top_features": options.top_features, "features_from": None, "features": None}
         if options.features_from is not None:
@@ -93,9 +103,12 @@ def _settings(task: Task, options: Options, concepts: dict[str, str]) -> Setting
                 "features_from": LEUVEN_PEOPLE,
                 "category_features": leuven_features(leuven, options.top_features),
             }
-    items = pd.DataFrame(own.get("items"))
-    materials = Materials(items, concepts, category_features=own.get("category_features", {}))
-    return options.task_settings(task) | task.asking.settings(dict(options), materials) | own
+    materials = Materials(concepts=concepts, category_features=own.get("category_features", {}))
+    given = dict(options) | {
+        "conditions": options.levels,
+        "paraphrases": [one.template for one in paraphrases],
+    }
+    return options.task_settings(task) | task.asking.settings(given, materials) | own
 
 
 def _version(package: str) -> str | None:
@@ -122,6 +135,7 @@ def continued(folder: Path, stored: Manifest, wanted: Manifest, records: dict[st
     if any("concepts" in TASKS[task].takes for task in begun) and "concepts" in wanted:
         _same(folder, "concepts", list(stored["concepts"].items()), list(wanted["concepts"].items()))
         _same(folder, "within_categories", stored.get("within_categories"), wanted.get("within_categories"))
+    wanted = wanted | {"tasks": _repeated_as_begun(stored["tasks"], wanted["tasks"])}
     for task in sorted(begun & set(wanted["tasks"])):
         for setting, now in wanted["tasks"][task].items():
             before = stored["tasks"][task].get(setting)
@@ -135,8 +149,23 @@ def continued(folder: Path, stored: Manifest, wanted: Manifest, records: dict[st
     name = stored["name"] if wanted["name"] == short_name(wanted["model"]) else wanted["name"]
     labels = {"name": name, "conditions": levels | wanted["conditions"]}
     rendered = {task: text for task, text in stored.get("rendered", {}).items() if task in begun}
-    progress = {"planned": planned, "rendered": rendered, "tasks": kept | wanted["tasks"]}
+    tasks = kept | wanted["tasks"]
+    progress = {"format": _format(tasks), "planned": planned, "rendered": rendered, "tasks": tasks}
     return stored | concepts | labels | progress | {"date": stored.get("date", wanted["date"])}
+
+
+def _repeated_as_begun(stored: dict[str, Settings], wanted: dict[str, Settings]) -> dict[str, Settings]:
+    """Where a stored task has no entry for repetitions, the command that began the run repeated only the others."""
+    if not any(TASKS[name].asking.repetitions > 1 for name in wanted.keys() & stored.keys()):
+        return wanted
+    return {
+        name: settings | {"repetitions": None, "temperature": stored[name]["temperature"]}
+        if settings.get("repetitions")
+        and TASKS[name].asking.repetitions == 1
+        and "repetitions" not in stored.get(name, settings)
+        else settings
+        for name, settings in wanted.items()
+    }
 
 
 def _same(folder: Path, setting: str, before: Any, now: Any) -> None:

@@ -6,8 +6,7 @@ from typing import ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from asktwice.data.arguments import Count, Source
-from asktwice.data.conditions import RESERVED
-from asktwice.data.placeholders import PLACEHOLDER, Placeholders
+from asktwice.data.conditions import PARAPHRASE, RESERVED
 from asktwice.errors import InputError, option
 from asktwice.runs.respondent import Natural, Positive, RespondentOptions, Text
 from asktwice.runs.store import FUNCTION, LOCAL, SERVER
@@ -16,6 +15,7 @@ from asktwice.tasks.registry import LISTER, TASKS, TEMPLATES
 from asktwice.tasks.task import Settings, Task
 
 EVERY_TASK = "all"
+SAMPLING = 0.7  # The temperature of a task whose trials are repeated.
 
 
 class Options(RespondentOptions):
@@ -37,6 +37,7 @@ class Options(RespondentOptions):
     conditions: Mapping[Text, Text] | None = Field(description="names and their levels, as text")
     system: Text | None = Field(description="some text")
     examples: Source
+    paraphrases: Source
     repetitions: Count
     settings: str | list[str] | None = Field(description="the name of a setting, or a list of them")
     chat_length: Positive
@@ -67,6 +68,16 @@ class Options(RespondentOptions):
             raise InputError(f"{option('conditions')} has one name in two spellings. Keep one of them.")
         for name, template in (self.prompts or {}).items():
             _check_template(name, template)
+        if self.gives("paraphrases"):
+            reworded = [task.name for task in self.chosen_tasks() if "paraphrases" in task.takes]
+            for argument, clash in (
+                ("conditions", {PARAPHRASE} & set(names)),
+                ("prompts", {*reworded} & {*(self.prompts or ())}),
+            ):
+                if clash:
+                    raise InputError(
+                        f"{option('paraphrases')} sets {min(clash)!r} itself. Leave that out of {option(argument)}."
+                    )
         return self
 
     def _check_tasks(self) -> None:
@@ -117,13 +128,16 @@ class Options(RespondentOptions):
         templates = {name: (self.prompts or {}).get(name, text) for name, text in asking.templates.items()}
         if asking.embeds:
             return {"templates": templates}
-        if self.backend == FUNCTION:
-            return {"temperature": None, "max_tokens": None, "templates": templates}
-        return {
-            "temperature": asking.temperature if self.temperature == "default" else self.temperature,
-            "max_tokens": self.max_tokens or (1 if self.forced_choice else asking.max_tokens),
-            "templates": templates,
-        }
+        settings: Settings = {"temperature": None, "max_tokens": None, "templates": templates}
+        usual = asking.temperature
+        if "repetitions" in task.takes:
+            times = None if self.repetitions == asking.repetitions else self.repetitions
+            settings |= {"repetitions": times, "paraphrases": None}
+            usual = SAMPLING if times else usual  # At 0, every repetition would be the same.
+        if self.backend != FUNCTION:
+            settings["temperature"] = usual if self.temperature == "default" else self.temperature
+            settings["max_tokens"] = self.max_tokens or (1 if self.forced_choice else asking.max_tokens)
+        return settings
 
 
 def _names(tasks: str | Iterable[str]) -> list[str]:
@@ -134,5 +148,4 @@ def _check_template(name: str, template: str) -> None:
     if name not in TEMPLATES:
         raise InputError(f"There is no prompt {name!r}. Choose from {', '.join(TEMPLATES)}.")
     asking = next(task.asking for task in TASKS.values() if name in task.asking.templates)
-    usual = Placeholders([{one} for one in PLACEHOLDER.findall(TEMPLATES[name])])
-    (asking.placeholders or usual).check(f"The {name} prompt", template)
+    asking.rule(name).check(f"The {name} prompt", template)

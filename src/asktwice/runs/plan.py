@@ -30,7 +30,7 @@ class Question:
             return Request(self.prompt.text, embed=True)
         settings = manifest["tasks"][self.task.name]
         seed = int.from_bytes(hashlib.sha256(f"{manifest['seed']} {self.id}".encode()).digest()[:8])
-        answers = self.prompt.answers or self.task.answers(self.prompt.trial)
+        answers = self.prompt.answers or self.task.answer(self.prompt.trial).options
         options = answers if manifest["mode"] == store.FORCED_CHOICE else ()
         max_tokens, temperature = settings["max_tokens"], settings["temperature"]
         system, examples = manifest.get("system"), tuple(map(tuple, manifest.get("examples") or ()))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from textwrap import indent
 
+from asktwice.data.conditions import PARAPHRASE
 from asktwice.errors import option
 from asktwice.runs import store
 from asktwice.runs.materials import materials_of
@@ -35,7 +36,7 @@ def preview(folder: Path, manifest: Manifest, records: dict[str, Record], option
         if settings.get("max_tokens"):
             how = f", temperature {settings['temperature']}, max tokens {settings['max_tokens']}"
         yield f"{task.name}: {len(planned):,} requests, {len(pending):,} still to ask{how}"
-        kinds = {question.prompt.trial.get("setting"): question for question in planned}
+        kinds = {(one.prompt.trial.get("setting"), one.prompt.trial.get(PARAPHRASE)): one for one in planned}
         yield from (_sample(manifest, one) for one in (kinds.values() if len(kinds) > 1 else planned[:2]))
     yield f"{options.model_name} would be sent {total:,} requests{more}."
     if options.max_requests:

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from asktwice.data.conditions import labelled
+from asktwice.data.conditions import PARAPHRASE, labelled
 from asktwice.respondents.exchange import token_count
 from asktwice.runs import forced, judged, store, thoughts
 from asktwice.runs.store import Manifest, Record
@@ -22,9 +22,10 @@ def respondent_name(manifest: Manifest) -> str:
     return manifest["name"] + (f" ({store.FORCED_CHOICE})" if manifest["mode"] == store.FORCED_CHOICE else "")
 
 
-def group_name(manifest: Manifest) -> str:
-    """That name with the run's conditions."""
-    return labelled(respondent_name(manifest), manifest.get("conditions", {}))
+def group_name(manifest: Manifest, paraphrase: str = "") -> str:
+    """That name with the run's conditions, and with one of its wordings."""
+    wording = {PARAPHRASE: paraphrase} if paraphrase else {}
+    return labelled(respondent_name(manifest), manifest.get("conditions", {}) | wording)
 
 
 def token_use(records: dict[str, Record]) -> str:
@@ -57,14 +58,27 @@ def properties(manifest: Manifest, records: dict[str, Record], verdicts: dict[st
     for task, settings in manifest["tasks"].items():
         if replied := store.answered(records, task):
             described = [*_decoding(manifest, settings), *TASKS[task].asking.described(settings)]
+            paraphrases = settings.get("paraphrases") or {}
+            described += [f"each trial {times} times" for times in _repetitions(task, settings)]
+            described += [f"in each of {len(paraphrases)} wordings"] if len(paraphrases) > 1 else []
             if (share := forced.held_on_average(replied.values())) is not None:
                 described.append(f"the options held {forced.in_words(share)} on average")
             found[task] = "; ".join([f"{len(replied):,} replies", *described])
             for name, template in settings["templates"].items():
                 found[f"{name} prompt"] = template if template != TEMPLATES.get(name) else ""
+            found |= {f"{task} prompt, paraphrase {name}": text for name, text in paraphrases.items()}
             found[f"{task}, one prompt in full"] = manifest.get("rendered", {}).get(task, "")
     rows = [(group_name(manifest), key, str(value)) for key, value in found.items() if value != ""]
     return pd.DataFrame(rows, columns=["respondent", "property", "value"])
+
+
+def _repetitions(task: str, settings: dict[str, Any]) -> list[int]:
+    """Their number, for a task that was repeated and usually is not."""
+    return (
+        [settings["repetitions"]]
+        if settings.get("repetitions") and TASKS[task].asking.repetitions == 1
+        else []
+    )
 
 
 def _decoding(manifest: Manifest, settings: dict[str, Any]) -> Iterator[str]:
@@ -99,6 +113,14 @@ def notes(manifest: Manifest, records: dict[str, Record], corrected: int) -> Ite
         yield from _thinking(name, manifest, replied)
     for task in filter(done.get, tasks):
         yield from TASKS[task].asking.notes(name, tasks[task])
+        if _repetitions(task, tasks[task]) and tasks[task]["temperature"] == 0:
+            yield f"{name}: {task} was repeated at temperature 0, so its repetitions agree by construction."
+    of_concepts = {
+        task: bool(own.get("paraphrases")) for task, own in tasks.items() if "concepts" in TASKS[task].takes
+    }
+    if len(set(of_concepts.values())) > 1:
+        plain = ", ".join(task for task, reworded in of_concepts.items() if not reworded)
+        yield f"{name}: each wording is a respondent of its own, so no reworded task has a coherence with {plain}."
     if manifest["backend"] == store.SERVER and manifest["mode"] == store.GENERATED:
         yield from _ignored_temperature(name, manifest, replied)
     if "seed" in manifest.get("extra", {}):
@@ -135,7 +157,9 @@ def _ignored_temperature(name: str, manifest: Manifest, replied: dict[str, Recor
     repeats = defaultdict(list)
     for record in replied.values():
         task, trial = record["task"], record["trial"]
-        if (counter := TASKS[task].asking.repeated_by) and manifest["tasks"][task]["temperature"] != 0:
+        if (counter := TASKS[task].asking.repeated_by) in trial and manifest["tasks"][task][
+            "temperature"
+        ] != 0:
             prompt = (task, *(value for field, value in trial.items() if field != counter))
             repeats[prompt].append(f"{record.get('reasoning', '')} {record['text']}".strip())
     groups = [texts for texts in repeats.values() if len(texts) > 1 and any(texts)]

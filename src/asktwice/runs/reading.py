@@ -1,12 +1,15 @@
 """A run's folder as the tables that every analysis takes."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
+from asktwice.data.conditions import PARAPHRASE
 from asktwice.data.responses import MODEL, Responses, combine
+from asktwice.data.spreadsheet.values import each
 from asktwice.errors import InputError
 from asktwice.runs import judged, provenance, review, store
 from asktwice.runs.materials import materials_of
@@ -67,8 +70,12 @@ class ScoredRun:
         )
         fields = sorted(next(iter(records.values()))["trial"], key=lambda field: field != "setting")
         table = table.sort_values(fields, ignore_index=True)
+        wordings = table.get(PARAPHRASE, pd.Series("", table.index))
         return table.assign(
-            respondent=name, agent=MODEL, group=provenance.group_name(self.manifest), rater="run 01"
+            respondent=name,
+            agent=MODEL,
+            group=each(wordings, partial(provenance.group_name, self.manifest)),
+            rater=each(table.get("repetition", pd.Series(1, table.index)), "run {:02}".format),
         )
 
     def tabulated(self, task: str) -> Responses:
@@ -78,6 +85,8 @@ class ScoredRun:
         materials = materials_of(self.folder, self.manifest, self.records, TASKS[task])
         if READ_BY in replies:
             materials = replace(materials, carried=(*materials.carried, READ_BY))
+        if PARAPHRASE in replies:
+            materials = replace(materials, conditions=(PARAPHRASE,))
         responses, levels = TASKS[task].tabulate(replies, materials), self.manifest.get("conditions", {})
         if len(
             responses.probes
@@ -89,7 +98,7 @@ class ScoredRun:
         trials = responses.trials.copy()
         for name, level in levels.items():
             trials[name] = level
-        return replace(responses, trials=trials, conditions=tuple(levels))
+        return replace(responses, trials=trials, conditions=(*levels, *responses.conditions))
 
 
 def is_run(path: str | PathLike[str]) -> bool:
@@ -111,7 +120,7 @@ def load_run(path: str | PathLike[str]) -> ScoredRun:
     for key, verdict in verdicts.items():
         if verdict["found"] == judged.ANSWER:
             try:
-                readings[key] = scorer.corrected(records[key], verdict["reading"] or "")
+                readings[key] = scorer.answer(records[key]).corrected(verdict["reading"] or "")
             except ValueError:
                 raise InputError(
                     f"{folder / judged.JUDGED}: the reading of {key} is none of its options. Delete that line. "

@@ -35,7 +35,7 @@ def corrections(folder: Path, manifest: Manifest, records: dict[str, Record]) ->
                     f"{place}: this run has no reply with the id {key!r}. Take it from scores.csv."
                 )
             try:
-                reading = scorer.corrected(replied[key], correction)
+                reading = scorer.answer(replied[key]).corrected(correction)
             except ValueError as accepted:
                 raise InputError(
                     f"{place}: the correction is {correction!r}. Use one of: {accepted}."

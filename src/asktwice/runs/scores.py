@@ -120,7 +120,7 @@ def _scores(run: ScoredRun) -> pd.DataFrame:
     rows = []
     for key, one in run.readings.items():
         record = run.records[key]
-        if TASKS[record["task"]].answers(record["trial"]):
+        if TASKS[record["task"]].answer(record["trial"]).options:
             marks = (
                 one.response,
                 one.accuracy,
@@ -138,7 +138,7 @@ def _counts(run: ScoredRun) -> pd.DataFrame:
     for task in run.manifest["tasks"]:
         if (table := run.replies(task)).empty:
             continue
-        scored = run.tabulated(task).trials if "answer" in table else None
+        scored = run.tabulated(task).trials if "setting" in table else None
         for setting, part in table.groupby("setting") if "setting" in table else [("", table)]:
             row = {"task": task, "setting": setting, "replies": len(part)}
             row |= {status: (part["status"] == status).sum() for status in (READ, *UNREAD)}

@@ -80,12 +80,12 @@ def _waves(pending: list[Question]) -> list[list[Question]]:
 
 
 def _record(question: Question, request: Request, reply: Reply) -> Record:
-    trial, text, chat, quotable, _ = question.prompt
+    trial, text, chat, stand_in, _ = question.prompt
     record: Record = {
         "task": question.task.name,
         "trial": trial,
         "chat": chat,
-        "prompt": text if quotable else None,
+        "prompt": None if stand_in else text,
     }
     record |= vars(reply)
     if reply.logprobs is not None:

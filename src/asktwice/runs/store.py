@@ -18,7 +18,7 @@ from asktwice.data.writing import write_atomically
 from asktwice.errors import InputError, WriteFailed, option
 from asktwice.tasks.registry import TASKS
 
-FORMAT = 1
+FORMAT = 2  # The newest that can be read.
 MANIFEST, REPLIES, PACKED_REPLIES = "manifest.json", "replies.jsonl", "replies.jsonl.gz"
 GENERATED, FORCED_CHOICE = "generated", "forced choice"
 LOCAL, SERVER, FUNCTION = "local", "server", "function"
@@ -32,7 +32,7 @@ class _Versioned(BaseModel):
 
 
 class _Required(_Versioned):
-    """What every manifest of format 1 holds."""
+    """What every manifest holds."""
 
     name: str
     model: str

@@ -14,7 +14,7 @@ from asktwice.data import paths
 from asktwice.data.tables import write_csv
 from asktwice.display.saving import rounded
 from asktwice.papers.dentella.readers import paper_people
-from asktwice.simulation import concept_designs, designs
+from asktwice.simulation import concept_designs, designs, wordings
 from asktwice.simulation.catalogue import simulate
 from asktwice.simulation.comprehension import Population, estimate_population
 from asktwice.simulation.power import GLMM, power_in_two_settings, simulate_power
@@ -22,7 +22,7 @@ from asktwice.simulation.stored import stored
 
 DIFFERENCES = (0.0, 0.03, 0.06, 0.15)  # ChatGPT-4 was .06 below people in the paper.
 ENTRIES = [
-    *(("comprehension", entry) for entry in designs.ENTRIES),
+    *(("comprehension", entry) for entry in (*designs.ENTRIES, *wordings.ENTRIES)),
     *(("concepts", entry) for entry in concept_designs.ENTRIES),
 ]
 

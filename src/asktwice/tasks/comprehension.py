@@ -1,5 +1,7 @@
 """Comprehension: questions about short passages, each asked several times (Dentella et al., 2024)."""
 
+import itertools
+import json
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,8 +10,9 @@ from typing import Any
 
 import pandas as pd
 
-from asktwice.data.checks import are_checks, without_checks
-from asktwice.data.names import ONE_WORD_INSTRUCTION
+from asktwice.data.checks import MARK, are_checks, without_checks
+from asktwice.data.conditions import PARAPHRASE
+from asktwice.data.names import ONE_WORD_INSTRUCTION, fingerprint
 from asktwice.data.options import OPTIONS
 from asktwice.data.placeholders import Placeholders, fill
 from asktwice.data.responses import ONE_WORD, OPEN, REPETITIONS, RT, TRIAL_COLUMNS, Responses
@@ -17,15 +20,16 @@ from asktwice.data.spreadsheet.columns import Columns
 from asktwice.errors import InputError, option
 from asktwice.papers.dentella.readers import answer_key
 from asktwice.tasks.english.answers import OTHER
-from asktwice.tasks.layouts.trials import known_setting, read_trials
-from asktwice.tasks.parts.materials import Materials, item_texts
-from asktwice.tasks.parts.reading import Trial, answers_of, read_answer
+from asktwice.tasks.layouts.trials import SETTINGS, chosen_settings, read_trials
+from asktwice.tasks.parts.item_words import check_wordings, item_placeholders, item_words, without_text
+from asktwice.tasks.parts.kinds import item_answer
+from asktwice.tasks.parts.materials import Materials, downloaded_items, item_texts, read_items
+from asktwice.tasks.parts.reading import Trial
 from asktwice.tasks.task import Asking, Browser, Layout, Plan, Prompt, Screen, Settings, Task
 
 _TEXT_COLUMNS = [name for name in TRIAL_COLUMNS if name not in {"repetition", "accuracy", "lenient"}]
 
 
-_SETTINGS = (OPEN, ONE_WORD)
 _TEMPLATES = {OPEN: "{prompt}", ONE_WORD: f"{{prompt}} {ONE_WORD_INSTRUCTION}"}
 # A yes-or-no question implies its options. Any others are named.
 _LISTING_OPTIONS = {
@@ -37,64 +41,86 @@ def schedule(
     items: Sequence[str],
     seed: int,
     chat_length: int = 1,
-    settings: Sequence[str] = _SETTINGS,
+    settings: Sequence[str] = SETTINGS,
     repetitions: int = REPETITIONS,
+    paraphrases: Sequence[str] = ("",),
 ) -> list[list[Trial]]:
-    """Every item x setting x repetition, as chats in seeded random order.
+    """Every item x setting x paraphrase x repetition, as chats in seeded random order.
 
-    A chat stays within one setting and one pass through the items, so it never holds an item twice.
+    A chat stays within one setting, one wording and one pass through the items, so it never holds an item twice.
     """
     stream = random.Random(seed)
     chats = []
-    for setting in tuple(settings) * repetitions:
+    for way in list(itertools.product(settings, paraphrases)) * repetitions:
         order = stream.sample(list(items), len(items))
         for start in range(0, len(order), chat_length):
-            chats.append([(item, setting) for item in order[start : start + chat_length]])
+            chats.append([(item, *way) for item in order[start : start + chat_length]])
     stream.shuffle(chats)
-    times: Counter[tuple[str, str]] = Counter()
+    times: Counter[tuple[str, str, str]] = Counter()
 
-    def trial(item: str, setting: str) -> Trial:
-        times[item, setting] += 1
-        return {"item": item, "setting": setting, "repetition": times[item, setting]}
+    def trial(item: str, setting: str, paraphrase: str) -> Trial:
+        times[item, setting, paraphrase] += 1
+        wording = {PARAPHRASE: paraphrase} if paraphrase else {}
+        return {"item": item, "setting": setting, **wording, "repetition": times[item, setting, paraphrase]}
 
     return [[trial(*asked) for asked in chat] for chat in chats]
 
 
 def _settings(options: Mapping[str, Any], materials: Materials) -> Settings:
-    """What a run records of its design. None stands for the paper's choice, as in runs that had no other."""
-    given = options["settings"] or _SETTINGS
-    chosen = set()
-    for name in given.split(",") if isinstance(given, str) else given:
-        if not (setting := known_setting(name)):
-            raise InputError(f"{option('settings')} has {name!r}. Choose from {', '.join(_SETTINGS)}.")
-        chosen.add(setting)
-    usual = _LISTING_OPTIONS if OPTIONS in materials.items else _TEMPLATES
+    """What a run records of its design. None stands for the paper's choice, as in runs that had no other.
+
+    The paper's items are stored without their text.
+    """
+    if options["items"] is None:
+        items = answer_key()[["item", "fingerprint", "answer"]]
+    else:
+        items = read_items(options["items"], quoted_in=" ".join(options["paraphrases"]))
+    if shared := [name for name in options["conditions"] if name in items]:
+        raise InputError(
+            f"The items already have a column {shared[0]!r}. Give {option('conditions')} another name."
+        )
+    chosen, usual = chosen_settings(options["settings"]), _LISTING_OPTIONS if OPTIONS in items else _TEMPLATES
     return {
         "templates": {name: (options["prompts"] or {}).get(name, text) for name, text in usual.items()},
         "chat_length": options["chat_length"],
-        "settings": None if len(chosen) == len(_SETTINGS) else list(chosen),
-        "repetitions": None if options["repetitions"] == REPETITIONS else options["repetitions"],
+        "settings": None if chosen == list(SETTINGS) else chosen,
+        "items": json.loads(items.to_json(orient="records", double_precision=15)),
     }
 
 
 def _design(settings: Settings) -> tuple[Sequence[str], int]:
-    return settings.get("settings") or _SETTINGS, settings.get("repetitions") or REPETITIONS
+    return settings.get("settings") or SETTINGS, settings.get("repetitions") or REPETITIONS
 
 
 def _prompts(plan: Plan) -> Iterator[Prompt]:
-    items, chat_length = plan.materials.items, plan.settings["chat_length"]
-    texts = item_texts(items)
-    answers = {item["item"]: answers_of(item) for item in plan.settings["items"]}
-    kept = set(list(texts)[: plan.limit])
-    settings, repetitions = _design(plan.settings)
-    chats = schedule(list(texts), plan.seed, chat_length, settings, repetitions)
+    items, chat_length = {item["item"]: item for item in plan.settings["items"]}, plan.settings["chat_length"]
+    paraphrases, texts = (
+        plan.settings.get("paraphrases") or {"": "{prompt}"},
+        item_texts(plan.materials.items),
+    )
+    kept = {name: item_words(items[name], texts[name]) for name in list(texts)[: plan.limit]}
+    check_wordings(plan.settings.get("paraphrases") or {}, kept)
+    chats = schedule(list(texts), plan.seed, chat_length, *_design(plan.settings), list(paraphrases))
     for number, trials in enumerate(chats, start=1):
-        for trial in trials:
-            if trial["item"] in kept:
-                own = answers[trial["item"]]
-                words = {"prompt": texts[trial["item"]], OPTIONS: " / ".join(own)}
-                text = fill(plan.settings["templates"][trial["setting"]], words)
-                yield Prompt(trial, text, number if chat_length > 1 else None, "prompt" in items, own)
+        for trial in (trial for trial in trials if trial["item"] in kept):
+            item, words = items[trial["item"]], kept[trial["item"]]
+            template = _whole(
+                plan.settings["templates"][trial["setting"]], paraphrases[trial.get(PARAPHRASE, "")]
+            )
+            stand_in = "" if "prompt" in item else fill(template, without_text(words))
+            yield Prompt(
+                trial,
+                fill(template, words),
+                number if chat_length > 1 else None,
+                stand_in,
+                item_answer(item).options,
+            )
+
+
+def _whole(setting: str, paraphrase: str) -> str:
+    """A setting's template around a paraphrase. The options are named once."""
+    setting = setting.replace(" ({options})", "") if "{options}" in paraphrase else setting
+    return setting.replace("{prompt}", paraphrase)
 
 
 def _described(settings: Settings) -> Iterator[str]:
@@ -129,6 +155,8 @@ def _screen(wording: Mapping[str, Any], setting: str) -> Screen:
 
 def _tabulate(replies: pd.DataFrame, materials: Materials) -> Responses:
     """The table of trials, without attention checks and without anyone who failed one."""
+    if "fingerprint" not in replies:
+        replies, materials = _with_their_items(replies, materials)
     trials, exclusions = without_checks(replies, are_checks(replies))
     if "repetition" not in trials:
         trials = trials.assign(
@@ -154,6 +182,15 @@ def _tabulate(replies: pd.DataFrame, materials: Materials) -> Responses:
     )
 
 
+def _with_their_items(exported: pd.DataFrame, materials: Materials) -> tuple[pd.DataFrame, Materials]:
+    """An export's rows hold their own items, with any further columns under `details`."""
+    replies = exported.assign(fingerprint=list(map(fingerprint, exported["prompt"], exported["answer"])))
+    asked = replies[~replies[MARK]].drop_duplicates("fingerprint")
+    own = ["fingerprint", "answer", "prompt", *([OPTIONS] if asked[OPTIONS].any() else [])]
+    items = [row["details"] | {name: row[name] for name in own} for row in asked.to_dict("records")]
+    return replies, replace(materials, items=pd.DataFrame(items))
+
+
 def _fits(source: Columns) -> bool:
     scored = source.has_any("accuracy", "reply", "response", "answer")
     if source.has_any("item", "prompt", "question") and (scored or source.has_any("repetition", "setting")):
@@ -169,9 +206,8 @@ def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
 
 TASK = Task(
     name="comprehension",
-    takes=("items", "repetitions", "settings"),
-    answers=answers_of,
-    read=read_answer,
+    takes=("items", "repetitions", "settings", "paraphrases"),
+    answer=item_answer,
     tabulate=_tabulate,
     asking=Asking(
         templates=_TEMPLATES,
@@ -179,7 +215,8 @@ TASK = Task(
         prompts=_prompts,
         temperature=0.7,
         max_tokens=512,
-        repeated_by="repetition",
+        repetitions=REPETITIONS,
+        rewording=lambda settings: item_placeholders(settings["items"][0]),
         settings=_settings,
         described=_described,
         notes=_notes,
@@ -189,8 +226,10 @@ TASK = Task(
         screen=_screen,
         placeholders=dict.fromkeys(["open_question", "one_word_question"], Placeholders([{"prompt"}])),
         seconds_per_trial=12.2,  # The paper's median is 13.4 minutes for 66 trials.
-        settings=(OPEN, ONE_WORD),
+        settings=SETTINGS,
+        items=lambda source: downloaded_items() if source is None else read_items(source),
         typed=True,
+        checked=True,
     ),
     layouts=(
         Layout(
@@ -199,6 +238,7 @@ TASK = Task(
             read=_read_table,
             specificity=0,
             file_words="trials",
+            of_concepts=False,
         ),
     ),
 )

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from asktwice.data.options import YES_NO
 from asktwice.data.placeholders import fill
 from asktwice.data.responses import Responses
 from asktwice.tasks.english import replies as english
-from asktwice.tasks.english.answers import score_reply
 from asktwice.tasks.english.thinking import thinks_aloud
+from asktwice.tasks.parts.kinds import Answer, YesOrNo
 from asktwice.tasks.parts.materials import Materials
-from asktwice.tasks.parts.reading import YES_OR_NO, Reading, Said, Trial, read_any_text, reading_of
+from asktwice.tasks.parts.reading import Said, Trial
 from asktwice.tasks.task import Asking, Plan, Prompt, Task
 
 # The paper gives the sentences but not the question, so this wording is ours.
@@ -63,16 +64,19 @@ def _prompts(plan: Plan) -> Iterator[Prompt]:
         )
 
 
-def _read(trial: Trial, said: Said) -> Reading:
-    """Yes or no, else what the first sentence says of the grammar. The two questions are left to the reader."""
+def _answer(trial: Trial) -> Answer:
+    """The replies to the two questions are left to the reader, who may correct them to a yes or a no."""
     if PROBES[trial["probe"] - 1].target == NOT_BURIED:
-        return read_any_text(trial, said)
-    response = score_reply(said.text, "yes", cut_off=said.cut_off).response
+        return Answer(options=YES_NO)
+    return YesOrNo(implied=_verdict)
+
+
+def _verdict(said: Said) -> str | None:
+    """What the first sentence says of the grammar."""
     first = "".join(english.sentences(english.statements(english.plain_text(said.text)))[:1]).lower()
-    unread = response == english.UNDECIDED or (response == english.CUT_OFF and not thinks_aloud(first))
-    if unread and (verdict := _VERDICT.search(first)):
-        response = "yes" if bool(verdict[1]) == bool(verdict[2]) else "no"
-    return reading_of(trial, response)
+    if (said.cut_off and thinks_aloud(first)) or not (verdict := _VERDICT.search(first)):
+        return None
+    return "yes" if bool(verdict[1]) == bool(verdict[2]) else "no"
 
 
 def _tabulate(replies: pd.DataFrame, materials: Materials) -> Responses:
@@ -82,8 +86,7 @@ def _tabulate(replies: pd.DataFrame, materials: Materials) -> Responses:
 
 TASK = Task(
     name="grammaticality",
-    answers=lambda trial: YES_OR_NO,
-    read=_read,
+    answer=_answer,
     tabulate=_tabulate,
     asking=Asking(templates={"grammaticality": TEMPLATE}, prompts=_prompts, max_tokens=512, free_text=True),
 )

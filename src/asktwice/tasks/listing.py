@@ -18,8 +18,9 @@ from asktwice.tasks.english.restated import Key
 from asktwice.tasks.layouts.judgement_rows import raters
 from asktwice.tasks.layouts.levels import with_levels
 from asktwice.tasks.parts.features import kept_and_left, listed_counts, transcribed
+from asktwice.tasks.parts.kinds import Answer
 from asktwice.tasks.parts.materials import Materials
-from asktwice.tasks.parts.reading import Said, read_any_text
+from asktwice.tasks.parts.reading import Said
 from asktwice.tasks.parts.tabulating import by_group, in_order
 from asktwice.tasks.task import Asking, Browser, Layout, Plan, Prompt, Screen, Task
 
@@ -62,7 +63,14 @@ def _tabulate(replies: pd.DataFrame, materials: Materials) -> Responses:
                 )
         if not counts.empty:
             judgements.append(
-                Judgements(group, agent, FEATURES, in_order(counts.astype(float), materials), LISTED)
+                Judgements(
+                    group,
+                    agent,
+                    FEATURES,
+                    in_order(counts.astype(float), materials),
+                    LISTED,
+                    replies=rows[["rater", "concept"]],
+                )
             )
     return Responses(judgements=tuple(judgements), notes=tuple(notes))
 
@@ -101,7 +109,7 @@ TASK = Task(
     alias="features",
     takes=("concepts",),
     lists_features=True,
-    read=read_any_text,
+    answer=lambda trial: Answer(),
     tabulate=_tabulate,
     asking=Asking(
         templates={"listing": TEMPLATE},

@@ -5,23 +5,21 @@ The prompt and the instructions are ours. Choosing a concept says that the other
 
 import math
 import random
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 
-from asktwice.data.placeholders import Placeholders, fill
+from asktwice.data.placeholders import Placeholders
 from asktwice.data.responses import Options, Responses
 from asktwice.data.spreadsheet.columns import Columns
 from asktwice.errors import InputError, option
-from asktwice.tasks.english.judgements import marked_statements, where_to_look
-from asktwice.tasks.english.replies import READ, hedges, why_no_answer
 from asktwice.tasks.layouts.judgement_rows import checked_replies, choices, different_concepts, refuse_codes
+from asktwice.tasks.parts.kinds import OneOf
 from asktwice.tasks.parts.materials import Materials
-from asktwice.tasks.parts.reading import Reading, Said, Trial, with_readings
+from asktwice.tasks.parts.reading import with_readings
 from asktwice.tasks.parts.tabulating import row_by_row
-from asktwice.tasks.task import Asking, Browser, Button, Layout, Plan, Prompt, Screen, Settings, Task
+from asktwice.tasks.task import Asking, Browser, Layout, Plan, Prompt, Screen, Settings, Task
 
 NAME = "odd-one-out"
 TEMPLATE = (
@@ -35,15 +33,10 @@ OPTIONS: Options = {
     "concept3": ("concept1", "concept2"),
 }
 _SHOWN = tuple(OPTIONS)
-
-# In a marked reply the three concepts are ⓪, ① and ②.
-_ODD = r"(?:odd(?:[ -]one)?(?:[ -]out)?|outlier|least (?:similar|related|like)|most (?:different|dissimilar))"
-_STATED = re.compile(
-    rf"(?<!and )(?<!or )([⓪①②]) (?:(?:is|are|would be|seems) (?:\w+ly )?(?:the )?{_ODD}|"
-    r"stands out|do(?:es)?(?: not|n't) (?:belong|fit))|"
-    rf"(?<!not the ){_ODD}(?:(?:(?!because|since)[^.\n])*? (?:is|would be):?|:) ([⓪①②])(?! (?:and|or) [⓪①②])"
+_ODD = (
+    r"odd(?:[ -]one)?(?:[ -]out)?|outlier|least (?:similar|related|like)|most (?:different|dissimilar)|"
+    r"stands out|do(?:es)?(?: not|n't) (?:belong|fit)"
 )
-_ALONE = re.compile(r"(?:^|[\n.,;!])\W*([⓪①②])(?= ?[.!\n(:–—]| - | ?$|,? (?:because|since|as)\b)")
 
 
 def _settings(options: Mapping[str, Any], materials: Materials) -> Settings:
@@ -62,35 +55,15 @@ def _prompts(plan: Plan) -> Iterator[Prompt]:
         if frozenset(three) not in drawn:
             drawn.add(frozenset(three))
             trial = dict(zip(_SHOWN, three, strict=True))
-            yield Prompt(trial, fill(plan.template, trial))
+            yield from plan.prompts(trial, trial)
 
 
 def _screen(wording: Mapping[str, Any], setting: str) -> Screen:
     return Screen(
         instructions=(wording["odd_one_out_instructions"],),
         hint=wording["odd_one_out_question"],
-        buttons=tuple(Button(f"{{concept{key}}}", f"{{concept{key}}}", key, key) for key in "123"),
+        buttons=OneOf(options=("{concept1}", "{concept2}", "{concept3}")).buttons(wording),
     )
-
-
-def _answers(trial: Trial) -> tuple[str, str, str]:
-    return trial["concept1"], trial["concept2"], trial["concept3"]
-
-
-def _read(trial: Trial, said: Said) -> Reading:
-    """The concept that a reply calls odd, or opens with, or is alone in naming."""
-    shown = _answers(trial)
-    if said.text in shown:
-        return Reading(READ, said.text)
-    for part in where_to_look(marked_statements(said.text, shown), said.cut_off, reasoned=False):
-        named = {match[1] or match[2] for match in _STATED.finditer(part)}
-        if not named and _ALONE.match(part):  # A reply that goes through the three has each of them alone.
-            named = set(_ALONE.findall(part))
-        if not (named or said.cut_off or hedges(part) or re.search(r"\bnot\b|n't|[⓪①②] (?:is|are) ", part)):
-            named = set(re.findall("[⓪①②]", part))
-        if len(named) == 1:
-            return Reading(READ, shown["⓪①②".index(named.pop())])
-    return Reading(why_no_answer(said.text, said.cut_off))
 
 
 def _tabulate(replies: pd.DataFrame, materials: Materials) -> Responses:
@@ -110,7 +83,7 @@ def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
     who, shown = different_concepts(source, who, *columns.values())
     replies = who.assign(**dict(zip(_SHOWN, shown, strict=True)))
     if source.has_raw_replies("odd_one_out", "choice"):
-        replies = with_readings(replies.assign(reply=source.need("reply")), _read, _SHOWN)
+        replies = with_readings(replies.assign(reply=source.need("reply")), TASK.read, _SHOWN)
     else:
         replies["value"] = choices(source, role, source.take(role), shown)
     if not source.has("odd_one_out"):
@@ -120,10 +93,9 @@ def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
 
 TASK = Task(
     name=NAME,
-    takes=("concepts", "triplets"),
+    takes=("concepts", "triplets", "repetitions", "paraphrases"),
     fewest_concepts=3,
-    answers=_answers,
-    read=_read,
+    answer=lambda trial: OneOf(options=tuple(trial[name] for name in _SHOWN), called=_ODD),
     tabulate=_tabulate,
     asking=Asking(
         templates={NAME: TEMPLATE},

@@ -12,20 +12,35 @@ each reply, with these columns:
     asked, vector              in a run, the prompt as it was sent and any vector that came back
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from asktwice.data.placeholders import Placeholders
+from asktwice.data.conditions import PARAPHRASE
+from asktwice.data.placeholders import PLACEHOLDER, Placeholders, fill
 from asktwice.data.responses import Responses
 from asktwice.data.spreadsheet.columns import Columns
+from asktwice.data.spreadsheet.reading import Table
 from asktwice.errors import InputError
+from asktwice.tasks.parts.kinds import Answer, Button
 from asktwice.tasks.parts.materials import Materials
 from asktwice.tasks.parts.reading import Reading, Said, Trial
 
 Settings = dict[str, Any]  # How a run asks one task, as its manifest records it.
+
+
+class Prompt(NamedTuple):
+    """One thing to ask a model. `trial` names it within its task, paraphrase and repetition included."""
+
+    trial: Trial
+    text: str
+    chat: int | None = None  # None is a fresh context.
+    stand_in: str = (
+        ""  # The text with the id of a paper's item in place of its words, which are never stored.
+    )
+    answers: tuple[str, ...] = ()  # Its options, where they are its item's and so not known from `trial`.
 
 
 class Plan(NamedTuple):
@@ -42,15 +57,15 @@ class Plan(NamedTuple):
         (text,) = self.settings["templates"].values()
         return text
 
-
-class Prompt(NamedTuple):
-    """One thing to ask a model. `trial` names it within its task, repetition included."""
-
-    trial: Trial
-    text: str
-    chat: int | None = None  # None is a fresh context.
-    quotable: bool = True  # The paper's items are stored by id, never by text.
-    answers: tuple[str, ...] = ()  # Its options, where they are its item's and so not known from `trial`.
+    def prompts(self, trial: Trial, words: Mapping[str, str]) -> Iterator[Prompt]:
+        """A trial in each of its wordings, as often as the run repeats it."""
+        times = self.settings.get("repetitions")
+        for name, template in (self.settings.get("paraphrases") or {"": self.template}).items():
+            for repetition in range(1, times + 1) if times else [0]:
+                own = {
+                    key: value for key, value in {PARAPHRASE: name, "repetition": repetition}.items() if value
+                }
+                yield Prompt({**trial, **own}, fill(template, words))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +80,11 @@ class Asking:
     free_text: bool = False  # It needs written replies, so it has no forced choice.
     embeds: bool = False  # It asks for a vector and not for a reply.
     in_all: bool = True  # Whether the group of tasks called "all" includes it.
-    repeated_by: str = ""  # The field of a trial that numbers the repetitions of one prompt.
+    repetitions: int = 1  # How often it asks each trial, unless told.
+    repeated_by: str = "repetition"  # The field of a trial that numbers the repetitions of one prompt.
+    ending: str = ""  # What follows each paraphrase.
+    # The placeholders of a paraphrase, given its settings, where they are not those of its template.
+    rewording: Callable[[Settings], Placeholders] | None = None
     # Its own entries in the manifest, from the run's options and materials.
     settings: Callable[[Mapping[str, Any], Materials], Settings] = lambda options, materials: {}
     # Those entries in words, for the table of how a run was made.
@@ -73,15 +92,11 @@ class Asking:
     # What a reader of the results must be told about them, given the respondent's name.
     notes: Callable[[str, Settings], Iterable[str]] = lambda name, settings: ()
 
-
-@dataclass(frozen=True)
-class Button:
-    """A button of a browser trial. `reply` and `label` may hold {placeholders}."""
-
-    reply: str
-    label: str
-    key: str  # As a browser names it, such as "ArrowLeft".
-    key_label: str
+    def rule(self, template: str) -> Placeholders:
+        """The placeholders of a text that replaces the template of this name."""
+        return self.placeholders or Placeholders(
+            [{one} for one in PLACEHOLDER.findall(self.templates[template])]
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,7 +120,10 @@ class Browser:
     screen: Callable[[Mapping[str, Any], str], Screen]  # From the wording and the setting.
     placeholders: Mapping[str, Placeholders]  # Of the entries of wording.toml that are shown on a trial.
     seconds_per_trial: float
-    typed: bool = False  # Replies are typed. Otherwise each is one of the task's `answers`.
+    typed: bool = False  # Replies are typed. Otherwise each is one of its answer's options.
+    # Its items, from a user's table or None. A task about concepts has none.
+    items: Callable[[Table | None], pd.DataFrame] = lambda source: pd.DataFrame()
+    checked: bool = False  # Its trials have right answers, so sittings include attention checks.
     settings: tuple[str, ...] = ()  # Each person is given one of these.
     # The columns that hold concepts. Within a group their order is random and does not make another trial.
     groups: tuple[tuple[str, ...], ...] = ()
@@ -133,6 +151,7 @@ class Layout:
     specificity: int  # Where several layouts fit, the highest is taken.
     file_words: str = ""  # A pattern for the words in a file's name that mean this, and not who answered.
     roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Its own, with their usual names.
+    of_concepts: bool = True  # A factor of the people then divides them into groups.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,18 +159,20 @@ class Task:
     """One experiment, from its materials to its table."""
 
     name: str
-    read: Callable[[Trial, Said], Reading]
+    answer: Callable[[Trial], Answer]  # The kind of answer that a trial asks for.
     tabulate: Callable[[pd.DataFrame, Materials], Responses]
     asking: Asking
     browser: Browser | None = None
     layouts: tuple[Layout, ...] = ()
-    # The answers that a trial allows, which are the options of a forced choice and of a correction.
-    answers: Callable[[Trial], tuple[str, ...]] = lambda trial: ()
     # The arguments that apply to it. "items", "concepts" and "features_from" bring it those materials.
     takes: tuple[str, ...] = ()
     fewest_concepts: int = 1
     lists_features: bool = False  # Its replies are the features that a task which takes features asks about.
     alias: str = ""  # Another name, which tasks that belong together can share.
+
+    def read(self, trial: Trial, said: Said) -> Reading:
+        """What a reply to a trial says."""
+        return self.answer(trial).read(said)
 
     def check_concepts(self, concepts: Mapping[str, str]) -> None:
         """Refuse concepts that are too few for one trial."""

@@ -10,20 +10,20 @@ import pandas as pd
 
 from asktwice.data.names import CONCEPTS, fold
 from asktwice.data.options import BETWEEN
-from asktwice.data.placeholders import Placeholders, fill
+from asktwice.data.placeholders import Placeholders
 from asktwice.data.responses import TRIPLET_OPTIONS, TRIPLETS, Responses
 from asktwice.data.spreadsheet.columns import Columns
 from asktwice.data.spreadsheet.sheet import quoted
 from asktwice.data.spreadsheet.values import each, first_row
 from asktwice.errors import InputError, SourceUnavailable, option
 from asktwice.papers.suresh.readers import PAPER_PEOPLE, read_judgements
-from asktwice.tasks.english.judgements import score_choice
 from asktwice.tasks.layouts.judgement_rows import checked_replies, choices, different_concepts, refuse_codes
+from asktwice.tasks.parts.kinds import OneOf
 from asktwice.tasks.parts.materials import Materials
-from asktwice.tasks.parts.reading import Reading, Said, Trial, with_readings
+from asktwice.tasks.parts.reading import Trial, with_readings
 from asktwice.tasks.parts.reasoning import step_by_step
 from asktwice.tasks.parts.tabulating import row_by_row
-from asktwice.tasks.task import Asking, Browser, Button, Layout, Plan, Prompt, Screen, Settings, Task
+from asktwice.tasks.task import Asking, Browser, Layout, Plan, Prompt, Screen, Settings, Task
 
 # Letter for letter as in the authors' reply files.
 TEMPLATE = (
@@ -32,6 +32,7 @@ TEMPLATE = (
 )
 PER_CONCEPT = 100  # The authors asked 3,000 about 30 concepts.
 _SHOWN = ("anchor", "option1", "option2")
+_CLOSER = r"(?:more|most) (?:\w+ )?(?:similar|related|like|alike)|clos(?:er|est)"
 
 
 def sample_triplets(concepts: Sequence[str], n: int, seed: int) -> list[tuple[str, str, str]]:
@@ -81,7 +82,7 @@ def _prompts(plan: Plan) -> Iterator[Prompt]:
         triplets = list(dict.fromkeys(one for a, b, c in triplets for one in ((a, b, c), (a, c, b))))
     for triplet in triplets:
         trial = dict(zip(_SHOWN, triplet, strict=True))
-        yield Prompt(trial, fill(plan.template, trial))
+        yield from plan.prompts(trial, trial)
 
 
 def _screen(wording: Mapping[str, Any], setting: str) -> Screen:
@@ -89,17 +90,13 @@ def _screen(wording: Mapping[str, Any], setting: str) -> Screen:
         instructions=(wording["triplets_instructions"],),
         hint=wording["triplets_question"],
         stimulus="{anchor}",
-        buttons=(
-            Button("{concept1}", "{concept1}", "ArrowLeft", "←"),
-            Button("{concept2}", "{concept2}", "ArrowRight", "→"),
-        ),
+        buttons=OneOf(options=("{concept1}", "{concept2}")).buttons(wording),
     )
 
 
-def _read(trial: Trial, said: Said, reasoned: bool = False) -> Reading:
-    names = trial["anchor"], trial["option1"], trial["option2"]
-    choice, status = score_choice(said.text, *names, cut_off=said.cut_off, reasoned=reasoned)
-    return Reading(status, choice)
+def _answer(trial: Trial, reasoned: bool = False) -> OneOf:
+    options = trial["option1"], trial["option2"]
+    return OneOf(options=options, anchor=trial["anchor"], called=_CLOSER, reasoned=reasoned)
 
 
 def _tabulate(replies: pd.DataFrame, materials: Materials, variant: str = "") -> Responses:
@@ -143,7 +140,7 @@ def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
         replies = replies.assign(option1=first.mask(swap, second), option2=second.mask(swap, first))
         replies = replies.assign(value=first, ordered=False)
     elif source.has_raw_replies("choice"):
-        replies = with_readings(replies.assign(reply=source.need("reply")), _read, _SHOWN)
+        replies = with_readings(replies.assign(reply=source.need("reply")), TASK.read, _SHOWN)
     else:
         role = source.first_of("choice", "response")
         written = _named(source, role) if source.has(role) else None
@@ -183,10 +180,9 @@ def _refuse_winning_loser(source: Columns) -> None:
 
 TASK = Task(
     name=TRIPLETS,
-    takes=("concepts", "triplets", "both_orders"),
+    takes=("concepts", "triplets", "both_orders", "repetitions", "paraphrases"),
     fewest_concepts=3,
-    answers=lambda trial: (trial["option1"], trial["option2"]),
-    read=_read,
+    answer=_answer,
     tabulate=_tabulate,
     asking=Asking(templates={TRIPLETS: TEMPLATE}, prompts=_prompts, settings=_settings, described=_described),
     browser=Browser(
@@ -208,4 +204,4 @@ TASK = Task(
         ),
     ),
 )
-REASONED = step_by_step(TASK, _read, _tabulate)
+REASONED = step_by_step(TASK, _answer, _tabulate)

@@ -10,10 +10,18 @@ from asktwice.data.responses import VECTORS, Judgements, Responses
 from asktwice.errors import InputError
 from asktwice.tasks.english.inflection import concept_words
 from asktwice.tasks.english.replies import READ
+from asktwice.tasks.parts.kinds import Answer
 from asktwice.tasks.parts.materials import Materials
-from asktwice.tasks.parts.reading import Reading
+from asktwice.tasks.parts.reading import Reading, Said
 from asktwice.tasks.parts.tabulating import by_group, in_order
 from asktwice.tasks.task import Asking, Plan, Prompt, Task
+
+
+class _Vector(Answer):
+    """It comes without any text."""
+
+    def read(self, said: Said) -> Reading:
+        return Reading(READ)
 
 
 def _prompts(plan: Plan) -> Iterator[Prompt]:
@@ -38,7 +46,7 @@ def _tabulate(replies: pd.DataFrame, materials: Materials) -> Responses:
 TASK = Task(
     name=VECTORS,
     takes=("concepts",),
-    read=lambda trial, said: Reading(READ),
+    answer=lambda trial: _Vector(),
     tabulate=_tabulate,
     asking=Asking(
         templates={VECTORS: "{concept}"},

@@ -1,25 +1,29 @@
 """Feature verification: say whether each concept has each listed feature (Suresh et al., 2023)."""
 
 import itertools
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from asktwice.data.placeholders import Placeholders, fill
-from asktwice.data.responses import FEATURES, PEOPLE, Judgements, Responses
+from asktwice.data.placeholders import Placeholders
+from asktwice.data.responses import FEATURES, ONE_WORD, PEOPLE, Judgements, Responses
 from asktwice.data.spreadsheet.columns import Columns
 from asktwice.data.spreadsheet.labels import concept_names, feature_names
 from asktwice.tasks.english.inflection import concept_words, feature_words
-from asktwice.tasks.english.judgements import score_verification
-from asktwice.tasks.english.replies import READ
+from asktwice.tasks.english.replies import plain_text, statements
+from asktwice.tasks.english.transcription import feature_key
+from asktwice.tasks.layouts.levels import with_levels
 from asktwice.tasks.layouts.matrices import categories, read_feature_rows
 from asktwice.tasks.parts.features import listed_counts
+from asktwice.tasks.parts.kinds import YesOrNo
 from asktwice.tasks.parts.materials import Materials
-from asktwice.tasks.parts.reading import YES_OR_NO, Reading, Said, Trial, with_readings
+from asktwice.tasks.parts.reading import Said, with_readings
 from asktwice.tasks.parts.tabulating import by_group, in_order
-from asktwice.tasks.task import Asking, Browser, Button, Layout, Plan, Prompt, Screen, Settings, Task
+from asktwice.tasks.task import Asking, Browser, Layout, Plan, Prompt, Screen, Settings, Task
 
 TEMPLATE = "In one word, Yes/No: {auxiliary} {plural} {predicate} ?"  # As in the authors' reply files.
 # Ours. Leuven's features are free phrases, such as "you especially see it at night", which fit no sentence.
@@ -32,8 +36,8 @@ def _prompts(plan: Plan) -> Iterator[Prompt]:
     for category, features in (materials.category_features or {"": materials.features}).items():
         concepts = [concept for concept, kind in materials.concepts.items() if category in ("", kind)]
         for feature, concept in itertools.product(features[: plan.limit], concepts[: plan.limit]):
-            text = fill(plan.template, concept_words(concept) | feature_words(feature))
-            yield Prompt({"concept": concept, "feature": feature}, text)
+            words = concept_words(concept) | feature_words(feature)
+            yield from plan.prompts({"concept": concept, "feature": feature}, words)
 
 
 def _settings(options: Mapping[str, Any], materials: Materials) -> Settings:
@@ -57,31 +61,54 @@ def _screen(wording: Mapping[str, Any], setting: str) -> Screen:
         instructions=(wording["verification_instructions"],),
         stimulus=wording["verification_question"],
         style="word fixed-height",
-        buttons=(Button("yes", wording["yes"], "y", "Y"), Button("no", wording["no"], "n", "N")),
+        buttons=YesOrNo().buttons(wording),
     )
 
 
-def _read(trial: Trial, said: Said) -> Reading:
-    has, status = score_verification(said.text, cut_off=said.cut_off, feature=trial["feature"])
-    return Reading(READ, "yes" if has else "no") if status == READ else Reading(status)
+def _restated(feature: str, said: Said) -> str | None:
+    """The answer in a reply that opens by stating or denying the feature, as "Toads have no tail" does."""
+    clause, *rest = re.split(
+        r"[.,!\n]| (?:that|because|but) ", statements(plain_text(said.text)).lower(), maxsplit=1
+    )
+    affirmed, denials = re.subn(
+        r"(?: do(?:es)?)?(?: not|n't| no)\b", "", re.sub("can'?(no)?t", "can not", clause)
+    )
+    restates = rf"(?:\S+ ){{1,3}}{re.escape(feature_key(feature))}"
+    if (rest or not said.cut_off) and re.fullmatch(restates, feature_key(affirmed)):
+        return "no" if denials else "yes"
+    return None
 
 
 def _tabulate(replies: pd.DataFrame, materials: Materials) -> Responses:
-    """Concepts x features: the share of replies that said yes, and 1 wherever the respondent listed it."""
+    """Concepts x features: the share of respondents who said yes, and 1 wherever the respondent listed it.
+
+    A respondent who was asked again said yes if at least half of the replies did.
+    """
     judgements, notes = [], []
     for group, agent, rows in by_group(replies):
         said_yes = rows["value"].map({"yes": 1.0, "no": 0.0}).astype(float)
         unasked = (
             0 if materials.category_features else None
         )  # As in the norms, for another category's features.
-        shares = said_yes.groupby([rows["concept"], rows["feature"]]).mean().unstack(fill_value=unasked)
+        own = said_yes.groupby([rows["concept"], rows["feature"], rows["respondent"]]).mean()
+        shares = (
+            (own >= 0.5)
+            .astype(float)
+            .where(own.notna())
+            .groupby(level=[0, 1])
+            .mean()
+            .unstack(fill_value=unasked)
+        )
         shares = shares[[feature for feature in materials.features if feature in shares]]
         if materials.listed is not None:
             shares = shares.mask(listed_counts(materials.listed).reindex_like(shares) > 0, 1.0)
         if agent == PEOPLE and (unjudged := int(shares.isna().to_numpy().sum())):
             notes.append(f"Nobody verified {unjudged:,} of the {shares.size:,} concept and feature pairs.")
         if not shares.empty:
-            judgements.append(Judgements(group, agent, FEATURES, in_order(shares, materials)))
+            single = rows[["respondent", "concept", "feature", "value"]].rename(
+                columns={"respondent": "rater"}
+            )
+            judgements.append(Judgements(group, agent, FEATURES, in_order(shares, materials), replies=single))
     return Responses(judgements=tuple(judgements), notes=tuple(notes))
 
 
@@ -90,7 +117,8 @@ def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
     (concepts,) = concept_names(source, source.need("concept"))
     rows = who.assign(concept=concepts, feature=feature_names(source, source.need("feature")))
     if source.has_raw_replies("value", "response") and source.mapping.get("value") != "":
-        replies = with_readings(rows.assign(reply=source.need("reply")), _read, ["feature"])
+        rows = with_levels(source, rows, concepts, rows["feature"])
+        replies = with_readings(rows.assign(reply=source.need("reply")), TASK.read, ["feature"])
         materials = Materials(concepts=dict.fromkeys(concepts, ""), features=list(rows["feature"].unique()))
         responses = _tabulate(replies, materials)
     else:
@@ -101,9 +129,8 @@ def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
 TASK = Task(
     name="verification",
     alias="features",
-    takes=("concepts", "features_from", "top_features"),
-    answers=lambda trial: YES_OR_NO,
-    read=_read,
+    takes=("concepts", "features_from", "top_features", "repetitions", "paraphrases"),
+    answer=lambda trial: YesOrNo(setting=ONE_WORD, implied=partial(_restated, trial["feature"])),
     tabulate=_tabulate,
     asking=Asking(
         templates={"verification": TEMPLATE},

@@ -54,10 +54,11 @@ function trialAt(cell) {
 
 function itemTrials(list) {
   const items = shuffled(STUDY.items.filter((item) => item.list === list));
-  // The answers take turns, so that a shortened sitting stays balanced.
-  const answers = shuffled([...new Set(items.map((item) => item.answer))]);
-  const turns = answers.flatMap((answer, turn) =>
-    items.filter((item) => item.answer === answer).map((item, rank) => [answers.length * rank + turn, item]),
+  // The cells of a Latin square take turns, or else the answers, so that a shortened sitting stays balanced.
+  const kindOf = (item) => item.cell ?? item.answer;
+  const kinds = shuffled([...new Set(items.map(kindOf))]);
+  const turns = kinds.flatMap((kind, turn) =>
+    items.filter((item) => kindOf(item) === kind).map((item, rank) => [kinds.length * rank + turn, item]),
   );
   const chosen = turns.sort((a, b) => a[0] - b[0]).slice(0, STUDY.items_per_person);
   const once = [
@@ -69,7 +70,7 @@ function itemTrials(list) {
 
 function drawnTrials() {
   const cells = new Set();
-  while (cells.size < STUDY.trials) cells.add(below(STUDY.cells));
+  while (cells.size < STUDY.trials / (STUDY.repetitions ?? 1)) cells.add(below(STUDY.cells));
   return [...cells].map(trialAt);
 }
 
@@ -78,12 +79,19 @@ function listedTrials(list) {
   // cells, so each still comes up once, and far from its neighbours.
   const stride = BigInt(STUDY.groups.flat().length > 1 ? STUDY.stride : 1);
   const trials = shuffled(cellsOf(list)).map((cell) => trialAt(Number((BigInt(cell) * stride) % BigInt(STUDY.cells))));
-  // One feature at a time, so that a person holds one question in mind across the concepts.
+  return byFeature(trials);
+}
+
+// One feature at a time, so that a person holds one question in mind across the concepts.
+function byFeature(trials) {
   const order = shuffled([...new Set(trials.map((trial) => trial.feature))]);
   return trials.sort((a, b) => order.indexOf(a.feature) - order.indexOf(b.feature));
 }
 
 function planTrials(list) {
   if (STUDY.items) return itemTrials(list);
-  return STUDY.drawn ? drawnTrials() : listedTrials(list);
+  const once = STUDY.drawn ? drawnTrials() : listedTrials(list);
+  // Each further pass shows the same trials, in a new order.
+  const again = () => byFeature(shuffled(once)).map((trial) => ({ ...trial }));
+  return [...once, ...range(1, STUDY.repetitions ?? 1).flatMap(again)];
 }

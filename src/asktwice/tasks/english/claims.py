@@ -24,6 +24,8 @@ _ELLIPSIS = re.compile(r"(?:he|she|they) (?:did|does|do|was|were|is|are)( not)?\
 _OPEN_QUESTION = re.compile(
     r"\W*(?:(?:so|and|but),? )?(?:why|what|who|how|which|where|when)\b", re.IGNORECASE
 )
+# A clause about the answer that names nobody, as in "There is no doubt about it: yes", asks no other question.
+_REMARK = re.compile(r"(?:I|There|It|That|This|Without|No) (?:[^A-Z?]|I\b)+")
 _CONCESSION = re.compile(r"yes\b.*, (?:but|yet)\b", re.IGNORECASE)
 
 
@@ -61,6 +63,9 @@ def claims(parts: Sequence[str], key: Key, cut_off: bool) -> list[Claim]:
     def is_asked(question: str) -> bool:
         return asks_the_same(question, key) or (questions == 1 and not key.wording)
 
+    def is_a_remark(label: str) -> bool:
+        return questions == 1 and bool(_REMARK.fullmatch(label))
+
     found: list[Claim] = []
     at, hedged, announced, elsewhere = 0, False, False, False
     for place, (whole, part) in enumerate(zip(parts, own, strict=True)):
@@ -78,7 +83,7 @@ def claims(parts: Sequence[str], key: Key, cut_off: bool) -> list[Claim]:
         elif before or announced:
             new = [*_direct("".join(before[:1]), at), _conclusion(stated, new, at)]
         elif entry and not yes_or_no.direct(entry[0]):
-            new = [Claim(entry[1], Kind.DIRECT, at)] if is_asked(entry[0]) else []
+            new = [Claim(entry[1], Kind.DIRECT, at)] if is_asked(entry[0]) or is_a_remark(entry[0]) else []
         else:
             new = [*_direct(part, at), *new]
         found += new

@@ -7,7 +7,7 @@ import pandas as pd
 
 from asktwice.data.names import fold, tidy_label
 from asktwice.data.options import BETWEEN, OPTIONS, in_english, options_cell, options_in
-from asktwice.data.responses import MISSING, PEOPLE, UNSPECIFIED, gives_an_option
+from asktwice.data.responses import MISSING, PEOPLE, gives_an_option
 from asktwice.data.spreadsheet.columns import Columns
 from asktwice.data.spreadsheet.sheet import header_key, listing, quoted, rows_named, words_of
 from asktwice.data.spreadsheet.values import TRUTH, any_numbers, each, first_row, is_missing, number, numbers
@@ -16,7 +16,8 @@ from asktwice.tasks.english.answers import OTHER
 from asktwice.tasks.english.replies import EMPTY, UNDECIDED
 from asktwice.tasks.layouts.own_trials import is_own
 from asktwice.tasks.parts.answer_keys import answer_keys, is_a_key, truth_of
-from asktwice.tasks.parts.reading import Said, read_answer, with_readings
+from asktwice.tasks.parts.kinds import YesOrNo, item_answer
+from asktwice.tasks.parts.reading import Said, with_readings
 
 _RIGHT_OR_WRONG = TRUTH | {"correct": 1.0, "right": 1.0, "incorrect": 0.0, "wrong": 0.0}
 _SCORES = ["response", "accuracy", "lenient"]
@@ -98,7 +99,7 @@ def _check_score(key: str, reply: str) -> float:
         return math.nan
     if answer := truth_of(key) or in_english(key):
         said = Said(truth_of(reply) or reply, person=True)
-        return read_answer({"answer": answer, "setting": UNSPECIFIED}, said).accuracy
+        return YesOrNo(key=answer).read(said).accuracy
     return float(f" {words_of(fold(tidy_label(key)))} " in f" {words_of(fold(tidy_label(reply)))} ")
 
 
@@ -175,7 +176,8 @@ def _from_replies(trials: pd.DataFrame) -> pd.DataFrame:
     asked = trials[["agent", "reply", "answer", OPTIONS, "setting", "prompt"]].copy()
     asked["reply"] = asked["reply"].mask(trials[OPTIONS] != "", each(trials["reply"], _whole))
     asked.loc[coded, "reply"] = each(truth[coded], lambda value: {1: "yes", 0: "no"}.get(value, ""))
-    return with_readings(asked, read_answer, ["answer", OPTIONS, "setting", "prompt"])[_SCORES]
+    fields = ["answer", OPTIONS, "setting", "prompt"]
+    return with_readings(asked, lambda trial, said: item_answer(trial).read(said), fields)[_SCORES]
 
 
 def _whole(reply: str) -> str:

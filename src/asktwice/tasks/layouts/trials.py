@@ -1,11 +1,12 @@
 """A user's table of comprehension trials, one row per reply."""
 
 import re
+from collections.abc import Iterable
 
 import pandas as pd
 
 from asktwice.data.checks import are_checks, without_checks
-from asktwice.data.conditions import under_conditions
+from asktwice.data.conditions import PARAPHRASE, under_conditions
 from asktwice.data.names import bare_prompt, fingerprint
 from asktwice.data.responses import ONE_WORD, OPEN, RT, UNSPECIFIED
 from asktwice.data.spreadsheet.columns import CONDITION, Columns
@@ -18,7 +19,8 @@ from asktwice.tasks.layouts.trial_design import carried_columns, read_conditions
 from asktwice.tasks.layouts.trial_scores import marked_check_scores, scores
 from asktwice.tasks.parts.materials import Materials
 
-_SETTINGS = {
+SETTINGS = (OPEN, ONE_WORD)
+_SPELLINGS = {
     **dict.fromkeys(("openlength", "open", "openended"), OPEN),
     **dict.fromkeys(("oneword", "1word", "singleword"), ONE_WORD),
 }
@@ -58,7 +60,17 @@ def read_trials(source: Columns, who: pd.DataFrame) -> tuple[pd.DataFrame, Mater
 
 def known_setting(label: str) -> str | None:
     """OPEN or ONE_WORD, for their usual spellings."""
-    return _SETTINGS.get(header_key(label))
+    return _SPELLINGS.get(header_key(label))
+
+
+def chosen_settings(given: str | Iterable[str] | None) -> list[str]:
+    """The settings that the argument `settings` names, or both."""
+    chosen = set()
+    for name in given.split(",") if given and isinstance(given, str) else given or SETTINGS:
+        if not (setting := known_setting(name)):
+            raise InputError(f"{option('settings')} has {name!r}. Choose from {', '.join(SETTINGS)}.")
+        chosen.add(setting)
+    return [setting for setting in SETTINGS if setting in chosen]
 
 
 def shown_prompts(source: Columns) -> pd.Series:
@@ -182,8 +194,10 @@ def _refuse_odd_repeat(source: Columns, trials: pd.DataFrame, repetitions: pd.Se
 
 
 def _refuse_two_items_in_one(source: Columns, trials: pd.DataFrame, conditions: pd.DataFrame) -> None:
-    """An id has one text and one answer. Designs often number their items afresh in each block or condition."""
+    """An id has one answer and, unless reworded, one text. Designs often number items afresh in each block."""
     told = trials[~each(trials["prompt"], is_missing, bool)]
+    if any(header_key(str(name)) == PARAPHRASE for name in conditions):  # Its first wording names the item.
+        told = told.iloc[:0]
     for rows, name, what in ((told, "wording", "text"), (trials, "answer", "answer")):
         if not (row := first_row(rows[name] != rows.groupby("item", sort=False)[name].transform("first"))):
             continue

@@ -65,16 +65,17 @@ def item_texts(items: pd.DataFrame) -> dict[str, str]:
     return dict(zip(items["item"], texts[items["fingerprint"]], strict=True))
 
 
-def read_items(path: Table) -> pd.DataFrame:
+def read_items(path: Table, quoted_in: str = "") -> pd.DataFrame:
     """Read a file with the columns `item`, `prompt` and `answer`.
 
     Returns those, then `fingerprint`, then `options` unless they are all yes and no, then the file's other columns,
     as numbers or booleans where every cell is one. Prompts lose any one-word instruction, since the setting adds it.
+    A column whose {placeholder} is `quoted_in` some templates stays as it was typed.
     """
     sheet = only_sheet(path, _ITEM + _PROMPT + _ANSWER)
     refuse_second_header(sheet)
     item, prompt, answer = (
-        _needed(sheet, names, "item, prompt and answer") for names in (_ITEM, _PROMPT, _ANSWER)
+        needed_column(sheet, names, "item, prompt and answer") for names in (_ITEM, _PROMPT, _ANSWER)
     )
     if header_key(str(prompt.name)) == "sentence" and sheet.column("question") is not None:
         raise InputError(f"{sheet.place}: join `sentence` and `question` in one column called `prompt`.")
@@ -96,7 +97,7 @@ def read_items(path: Table) -> pd.DataFrame:
     taken = {"", OPTIONS, *(header_key(str(name)) for name in (item.name, prompt.name, answer.name, *items))}
     for name in sheet.table.columns:
         if header_key(name) not in taken and (column := sheet.column(name)) is not None:
-            items[name] = typed(column)
+            items[name] = column.astype(str) if f"{{{name}}}" in quoted_in else typed(column)
     checks, headings = marked_checks(Columns(sheet, {}))
     if (checks & ~are_checks(items)).any():
         log.warning(
@@ -110,7 +111,8 @@ def read_examples(path: Table) -> list[tuple[str, str]]:
     """Read few-shot examples from a table with the columns `prompt` and `reply`. Both stay as typed."""
     sheet = only_sheet(path, _PROMPT + _REPLY)
     prompts, replies = (
-        required(sheet, _needed(sheet, names, "prompt and reply"), names[0]) for names in (_PROMPT, _REPLY)
+        required(sheet, needed_column(sheet, names, "prompt and reply"), names[0])
+        for names in (_PROMPT, _REPLY)
     )
     return list(zip(prompts, replies, strict=True))
 
@@ -133,11 +135,11 @@ def read_concepts(path: Table) -> dict[str, str]:
             f"Only a model can be asked {option('concepts', path)}. For people, give a table of concepts."
         )
     sheet = only_sheet(path, _CONCEPT + _CATEGORY)
-    concepts = required(sheet, _needed(sheet, _CONCEPT, "concept and, if wanted, category"), "concept")
+    concepts = required(sheet, needed_column(sheet, _CONCEPT, "concept and, if wanted, category"), "concept")
     concepts = each(concepts, lambda name: " ".join(name.split()))
     keys = each(concepts, concept_key)
     _refuse_repeats(sheet, concepts, keys, "concept", "Keep one of them.")
-    categories = _first(sheet, _CATEGORY)
+    categories = first_column(sheet, _CATEGORY)
     if categories is None:
         return dict.fromkeys(concepts, "")
     spellings: dict[str, str] = {}
@@ -145,12 +147,14 @@ def read_concepts(path: Table) -> dict[str, str]:
     return dict(zip(concepts, categories, strict=True))
 
 
-def _first(sheet: Sheet, names: tuple[str, ...]) -> pd.Series | None:
+def first_column(sheet: Sheet, names: tuple[str, ...]) -> pd.Series | None:
+    """The first column with one of these names."""
     return next((column for name in names if (column := sheet.column(name)) is not None), None)
 
 
-def _needed(sheet: Sheet, names: tuple[str, ...], header: str) -> pd.Series:
-    column = _first(sheet, names)
+def needed_column(sheet: Sheet, names: tuple[str, ...], header: str) -> pd.Series:
+    """The `first_column`, in a table that should have this `header`."""
+    column = first_column(sheet, names)
     if column is None:
         raise InputError(
             f"{sheet.describe()}, and none is called {names[0]!r}. Its first row must be a header with {header}."

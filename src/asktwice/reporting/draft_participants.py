@@ -1,0 +1,78 @@
+"""What the Method says of the participants: how many, who was left out and why, and their age and gender."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from asktwice.data.responses import PEOPLE
+from asktwice.data.spreadsheet.values import any_numbers
+from asktwice.reporting.apa import counted, listed, plain
+from asktwice.reporting.baseline import Compared
+from asktwice.stats.cells import in_order
+from asktwice.tasks.layouts.people import AGE, EVERY_TASK
+
+# Our own reasons, by how they begin. Their counts of trials would set each apart from the rest.
+_REASONS = {
+    "unfinished": "did not finish",
+    "failed": "failed an attention check",
+    "answered none": "answered no attention check in time",
+    "took part again": "took part again",
+}
+
+
+def participants(data: Compared) -> Iterator[str]:
+    """The paragraphs on the user's people and on the paper's."""
+    trials = data.own.trials
+    people = set(trials.loc[trials["agent"] == PEOPLE, "respondent"])
+    for source in (one for one in data.own.judgements if one.agent == PEOPLE):
+        people |= set((source.table if source.replies is None else source.replies).get("rater", ()))
+    if people or len(data.own.exclusions):
+        known = data.demographics.reindex(sorted(people)).dropna(axis=1, how="all")
+        wanted = ["recruitment", *["demographics"] * known.empty, "payment", "ethical approval"]
+        described = [_described(str(name), values) for name, values in known.items()]
+        yield " ".join([*_numbers(people, data.own.exclusions), *described, f"[Add {listed(wanted)}.]"])
+    if len(data.people):
+        yield (
+            f"For comparison, we used the replies of {data.people['respondent'].nunique():,} participants of "
+            f"Dentella et al. (2024) to {counted(data.people['item'].nunique(), 'shared item')}, as transcribed in "
+            "Psych-201."
+        )
+
+
+def _numbers(included: set[str], exclusions: pd.DataFrame) -> Iterator[str]:
+    """A person who is in no analysis counts once, under their first reason."""
+    exclusions = exclusions.reindex(columns=["respondent", "task", "reason"])
+    partly = exclusions["respondent"].isin(included)
+    wholly, kept = exclusions[~partly].drop_duplicates("respondent"), counted(len(included), "participant")
+    if len(wholly):
+        total = len(included) + len(wholly)
+        yield f"Of {total:,} people who took part, we excluded {len(wholly):,} ({_by_reason(wholly)})."
+    yield f"The analyses include {kept}."
+    if partly.any():
+        yield f"We left out {counted(int(partly.sum()), 'sitting')} of theirs ({_by_reason(exclusions[partly])})."
+
+
+def _by_reason(exclusions: pd.DataFrame) -> str:
+    reasons = [
+        next(
+            (words for start, words in _REASONS.items() if task != EVERY_TASK and reason.startswith(start)),
+            reason,
+        )
+        for task, reason in zip(exclusions["task"], exclusions["reason"], strict=True)
+    ]
+    return "; ".join(
+        f"{plain(reason)}: {count:,}" for reason, count in pd.Series(reasons).value_counts().items()
+    )
+
+
+def _described(name: str, values: pd.Series) -> str:
+    """Ages have a mean, unless most are brackets such as "18-24". Anything else is counted."""
+    given = values.dropna()
+    years = pd.Series(any_numbers(given.astype(object).to_frame())[:, 0]).dropna()
+    if name == AGE and 2 * len(years) > len(given):
+        spread = f", *SD* = {years.std():.1f}" * (len(years) > 1)
+        unknown = f"; not given for {len(values) - len(years):,}" * (len(years) < len(values))
+        return f"They were {years.min():g} to {years.max():g} years old (*M* = {years.mean():.1f}{spread}{unknown})."
+    counts = [f"{plain(level)} for {(given == level).sum():,}" for level in in_order(given)]
+    counts += [f"not given for {len(values) - len(given):,}"] * (len(given) < len(values))
+    return f"Their {name} was {listed(counts)}."
