@@ -40,6 +40,7 @@ $(filter-out $(call numbered,02 15),$(EXECUTED)): data/raw/sources.tsv
 $(call numbered,06 07 10 11 12): $(call bundled,comprehension)
 $(call numbered,08 09): $(call bundled,concepts)
 $(call numbered,10): $(call bundled,fresh)
+$(call numbered,11): $(call bundled,reworded)
 $(call numbered,19): $(call bundled,reasoning)
 $(call numbered,00 15): $(wildcard data/processed/simulations/*.csv)
 # Each run lists the modules that the notebook imported and the files that it wrote.
