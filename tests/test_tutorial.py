@@ -18,41 +18,56 @@ from asktwice.data.tables import write_csv
 pytestmark = pytest.mark.xdist_group("tutorial")
 
 
+def shell(folder, blocks, **variables):
+    """Run some of the tutorial's blocks of commands."""
+    every = re.findall(r"```sh\n(.*?)```", (paths.project() / "docs/tutorial.md").read_text(), re.DOTALL)
+    assert len(every) == 7
+    env = os.environ | {"PATH": f"{sys.prefix}/bin:{os.environ['PATH']}"} | variables
+    script = f'asktwice() {{ "{sys.executable}" -m asktwice "$@"; }}\n{"".join(every[blocks])}'
+    done = subprocess.run(["sh", "-ec", script], cwd=folder, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_from_power_to_a_report(tmp_path):
+    with scripted_server(simulated_model()) as server:
+        printed = shell(tmp_path, slice(4), MODEL="simulated", SERVER=server.url)
+    assert "among people negation" in printed and "list=4&setting=one-word" in printed
+    with Site(tmp_path / "site") as site, Browser(tmp_path / "exports") as browser:
+        for number, person in enumerate(("p-ann", "p-bo", "p-cy"), start=1):
+            browser.play(
+                f"{site.url}index.html?list={number}&participant={person}", lambda trial: trial["answer"]
+            )
+    shell(tmp_path, slice(4, 5))
+    table = pd.read_csv(tmp_path / "report/consistency.csv").set_index("respondent")
+    assert table["wordings"].to_dict() == {"simulated": 3, "Your participants": 1}
+    method = (tmp_path / "report/methods.md").read_text(encoding="utf-8")
+    assert "32 items in 8 sets" in method and "excluded 1 (not a native speaker: 1)" in method
+    assert not [file for file in (tmp_path / "report").rglob("*.*") if b"p-ann" in file.read_bytes()]
+
+
 def test_from_concepts_to_a_report(tmp_path):
-    first, *middle, last = re.findall(
-        r"```sh\n(.*?)```", (paths.project() / "docs/tutorial.md").read_text(), re.DOTALL
-    )
-
-    def shell(block, **variables):
-        env = os.environ | {"PATH": f"{sys.prefix}/bin:{os.environ['PATH']}"} | variables
-        block = f'asktwice() {{ "{sys.executable}" -m asktwice "$@"; }}\n{block}'
-        done = subprocess.run(["sh", "-ec", block], cwd=tmp_path, env=env, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-
-    shell(first)
-    kind = dict(pd.read_csv(tmp_path / "concepts.csv").to_numpy())
+    kind = dict.fromkeys(["apple", "banana", "cherry", "lemon"], "fruit")
+    kind |= dict.fromkeys(["bicycle", "bus", "train", "truck"], "vehicle")
     with scripted_server(simulated_model(kind)) as server:
-        shell("".join(middle), MODEL="simulated", SERVER=server.url)
-
-    def choose(trial):
-        return trial["concept1"] if kind[trial["concept1"]] == kind[trial["anchor"]] else trial["concept2"]
+        shell(tmp_path, slice(5, 6), MODEL="simulated", SERVER=server.url)
 
     def rate(trial):
         return 1 + trial["number"] % 2 + 4 * (kind[trial["concept1"]] == kind[trial["concept2"]])
 
-    with Site(tmp_path / "site") as site, Browser(tmp_path / "exports") as browser:
-        for person in ("secret-ann", "secret-bo", "secret-cy"):
-            browser.play(f"{site.url}triplets/index.html?participant={person}", choose)
-            browser.play(f"{site.url}ratings/index.html?participant={person}", rate)
-    shell(last)
+    with Site(tmp_path / "rating-site") as site, Browser(tmp_path / "rating-exports") as browser:
+        for person in ("secret-ann", "secret-bo"):
+            browser.play(f"{site.url}index.html?participant={person}", rate)
+    shell(tmp_path, slice(6, 7))
 
-    table = pd.read_csv(tmp_path / "report/coherence.csv").set_index(
+    report = tmp_path / "concept-report"
+    table = pd.read_csv(report / "coherence.csv").set_index(
         ["respondent", "method", "other_respondent", "other_method"]
     )
     assert table["r2"]["simulated", "ratings", "Your participants", "ratings"] > 0.5
     assert set(table.index.unique("other_respondent")) == {"simulated", "Your participants"}
-    assert "baseline of Study 2 is left out" in (tmp_path / "report/report.html").read_text()
-    assert not [file for file in (tmp_path / "report").rglob("*.*") if b"secret-" in file.read_bytes()]
+    assert "baseline of Study 2 is left out" in (report / "report.html").read_text()
+    assert not [file for file in report.rglob("*.*") if b"secret-" in file.read_bytes()]
 
 
 def test_the_other_tasks_reach_the_report_from_the_browser(tmp_path):
