@@ -67,7 +67,8 @@ def _of_trials(design: Design) -> pd.DataFrame:
     trials = design.trials
     cells = trials[OPTIONS].fillna("") if OPTIONS in trials else pd.Series("", trials.index)
     cases = list(zip(cells, trials["response"], strict=True))
-    places = {case: (*options_in(case[0]), case[1]).index(case[1]) for case in set(cases)}
+    unlisted = sorted({response for cell, response in set(cases) if response not in options_in(cell)})
+    places = {case: (*options_in(case[0]), *unlisted).index(case[1]) for case in set(cases)}
     known = trials["accuracy"].where(trials["response"] == "").fillna(-1)
     columns = {
         "group": trials["group"],

@@ -19,12 +19,20 @@ from asktwice.tasks.fresh.items import generate_items
 FRESH = paths.raw() / "fresh_items.csv"
 
 
+@pytest.fixture(scope="module")
+def without_sets(tmp_path_factory):
+    """The fresh items without their frames, which would make a Latin square."""
+    path = tmp_path_factory.mktemp("items") / "items.csv"
+    write_csv(pd.read_csv(FRESH).drop(columns="item_set"), path)
+    return path
+
+
 def study(out):
     return json.loads((out / folder.STUDY_FILE).read_text().removeprefix(folder.STUDY_PREFIX).rstrip(";\n"))
 
 
-def test_the_command_prints_links_duration_and_warnings(tmp_path, capsys):
-    command = ["experiment", "comprehension", "--items", str(FRESH), "--out", str(tmp_path)]
+def test_the_command_prints_links_duration_and_warnings(tmp_path, capsys, without_sets):
+    command = ["experiment", "comprehension", "--items", str(without_sets), "--out", str(tmp_path)]
     assert main([*command, "--trials-per-person", "60", "--site-url", "https://lab.example/s/"]) == 0
     printed = capsys.readouterr()
     assert re.findall(r"https://\S+", printed.out) == [
@@ -42,9 +50,9 @@ def test_the_command_prints_links_duration_and_warnings(tmp_path, capsys):
     assert str(tmp_path) not in (tmp_path / "links.csv").read_text()
 
 
-def test_links_to_jatos_are_valid_without_prolific(tmp_path):
+def test_links_to_jatos_are_valid_without_prolific(tmp_path, without_sets):
     made = write_experiment(
-        "comprehension", tmp_path, items=FRESH, site_url="https://lab.example/publix/AbC1"
+        "comprehension", tmp_path, items=without_sets, site_url="https://lab.example/publix/AbC1"
     )
     assert made.links[0] == "https://lab.example/publix/AbC1?list=1&setting=open-length"
     links = pd.read_csv(tmp_path / "links.csv")
@@ -52,8 +60,8 @@ def test_links_to_jatos_are_valid_without_prolific(tmp_path):
     assert "`prolific_link`" in made.warnings[0] and "nowhere to go" not in str(made.warnings)
 
 
-def test_a_time_limit_makes_another_study_in_a_format_that_old_readers_refuse(tmp_path, capsys):
-    command = ["experiment", "comprehension", "--items", str(FRESH), "--out", str(tmp_path)]
+def test_a_time_limit_makes_another_study_in_a_format_that_old_readers_refuse(tmp_path, capsys, without_sets):
+    command = ["experiment", "comprehension", "--items", str(without_sets), "--out", str(tmp_path)]
     assert main(command) == 0
     untimed = study(tmp_path)
     assert main([*command, "--time-limit", "2.5"]) == 0
@@ -98,8 +106,8 @@ def test_somebody_elses_page_is_not_replaced(tmp_path):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["My home page"]
 
 
-def test_lists_are_balanced_unless_the_items_have_their_own(tmp_path):
-    write_experiment("comprehension", tmp_path, items=FRESH)
+def test_lists_are_balanced_unless_the_items_have_their_own(tmp_path, without_sets):
+    write_experiment("comprehension", tmp_path, items=without_sets)
     items = (
         pd.DataFrame(study(tmp_path)["items"]).drop(columns=["prompt", "answer"]).merge(pd.read_csv(FRESH))
     )

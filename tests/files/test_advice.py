@@ -1,6 +1,7 @@
 """Each refusal of the file readers is provoked, its advice is followed, and the result is checked."""
 
 import ast
+import io
 import shutil
 import traceback
 from pathlib import Path
@@ -14,7 +15,8 @@ from support.user_files import CASES
 from asktwice.data.paths import PACKAGE
 from asktwice.data.spreadsheet import grid
 from asktwice.errors import InputError
-from asktwice.loading import load
+from asktwice.loading import load, load_with
+from asktwice.tasks.layouts.people import read_people
 from asktwice.tasks.parts.materials import read_concepts, read_items
 
 YOURS = "Your participants"
@@ -37,6 +39,7 @@ OFTEN = "concept1,concept2,rating\n" + "rabbit,fig,1\n" * 10 + "rabit,fig,2\n"
 ITEMS, I_ = "item,prompt,answer\n1,A?,yes\n2,B?,no\n", "1 A? yes; 2 B? no"
 LETTERS = "item,prompt,answer\n" + "".join(f"{n},Q{n}?,{key}\n" for n, key in enumerate("AAABBV"))
 BLOCKS = "model,item,text,key,reply\nm,1,Al ran?,yes,yes\nm,1,Bo ran?,no,yes\n"
+TWO = "subject,item,acc\nann,a,1\nbo,a,0\n"
 LOG = (CASES / "browser_log.csv").read_text()
 LOG_TRIALS = (
     "trial_type,trial_index,stimulus,response,choices\nkeys,2,cat,dog,dog|fig\nkeys,3,fig,cat,cat|dog\n"
@@ -67,6 +70,20 @@ def items(attempt):
 
 def concepts(attempt):
     return read_concepts(attempt.inputs[0])
+
+
+def with_people(table, *factors):
+    """A reader of the inputs together with a table of people."""
+
+    def read(attempt):
+        people, _ = read_people(pd.read_csv(io.StringIO(table)), factors)
+        return load_with(attempt.inputs, people, None, None, None)
+
+    return read
+
+
+def reading(read):
+    return lambda attempt, message: setattr(attempt, "read", read)
 
 
 def transposed(attempt, message):
@@ -140,7 +157,7 @@ OPTIONS = [
     case(TRIALS, "two columns for the item. Keep one", passing("--column item=item"), gives=T,
          flags="--column item=item --column item=model"),
     case(PAIRS, "two different numbers", passing("--scale 1 7"), gives=P, flags="--scale 1 1"),
-    case(TRIALS, "must be people or model", lambda attempt, _: setattr(attempt, "read", None), gives=T,
+    case(TRIALS, "must be people or model", reading(None), gives=T,
          read=lambda attempt: load(attempt.inputs, agent="cats")),
 ]
 INPUTS = [
@@ -163,6 +180,19 @@ WHO = [
     slip(TRIALS, "m,b", "#REF!,b", "row 3.*Write its name", T),
     slip(TRIALS, "m,b", "m.,b", "row 3.*Use one spelling", T),
     case(TRIALS + "Total,,1\n", "row 4.*delete the row if it is a total", edit("Total,,1\n"), gives=T),
+]
+OF_PEOPLE = [
+    case(TWO, "Give the ids that they took part under", reading(with_people("participant,exclude\nann,\nbo,ill\n")),
+         read=with_people("participant,exclude\n1,\n2,ill\n"), gives=f"{YOURS} a 1 1"),
+    case(TWO, "row 1 has the same id and another 'age'. Keep one", reading(with_people("participant,age\nann,30\n")),
+         read=with_people("participant,age\nann,30\nann,31\n"), gives=f"{YOURS} a 1 1; {YOURS} a 1 0"),
+    case(TWO, "could identify people. Group its values",
+         reading(with_people("participant,site\nann,x\nbo,y\n", "site")),
+         read=with_people("participant,email\nann,a@x.org\nbo,b@y.org\n", "email"),
+         gives=f"{YOURS} a 1 1; {YOURS} a 1 0"),
+    case("subject,concept1,concept2,rating\nann,cat,dog,7\nbo,cat,dog,1\n", "Give their path", given(the_file),
+         inputs=lambda attempt: [load(attempt.inputs)], read=with_people("participant,exclude\nann,\nbo,ill\n"),
+         gives=f"{YOURS}: ratings: cat dog 7"),
 ]
 OF_TRIALS = [
     case(TRIALS.replace("item", "thing"), "none is the item", advised(0, "thing"), gives=T),
@@ -302,7 +332,18 @@ MATERIALS = [
          inputs=lambda attempt: ["leuven:bird"]),
 ]
 # fmt: on
-EVERY = [*ANY_FILE, *OPTIONS, *INPUTS, *WHO, *OF_TRIALS, *OF_CHOICES, *OF_RATINGS, *OF_MATRICES, *MATERIALS]
+EVERY = [
+    *ANY_FILE,
+    *OPTIONS,
+    *INPUTS,
+    *WHO,
+    *OF_PEOPLE,
+    *OF_TRIALS,
+    *OF_CHOICES,
+    *OF_RATINGS,
+    *OF_MATRICES,
+    *MATERIALS,
+]
 
 READERS = [
     *(
@@ -343,11 +384,9 @@ def test_the_advice_leads_to_the_right_result(one, tmp_path, monkeypatch):
 
 def refusals(path):
     """The lines that refuse a file. Those about a run's settings or a download do not."""
+    of_settings = "_settings" if path.parent.name == "tasks" else "chosen_settings"
     for function in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(function, ast.FunctionDef) and (path.parent.name, function.name) != (
-            "tasks",
-            "_settings",
-        ):
+        if isinstance(function, ast.FunctionDef) and function.name != of_settings:
             for node in ast.walk(function):
                 if isinstance(node, ast.Raise) and node.exc and "SourceUnavailable" not in ast.unparse(node):
                     yield path, node.lineno

@@ -110,7 +110,7 @@ def test_a_reply_that_goes_through_the_options_is_read_by_its_verdict_or_not_at_
         "Rasp\nSloe": "?",
         "Rasp, a tool, is far off, while sloe is closer.": "?",
         "Rasp: not a fruit.": "?",
-        "Rasp. Wait, no, it is sloe.": "?",
+        "Rasp. Wait, no, it is sloe.": "sloe",
         "Rasp. A rasp is a tool. Sloe. A sloe is a fruit.": "?",
         "pear and rasp": "?",
         "Sloe (not rasp)": "sloe",

@@ -117,7 +117,7 @@ def test_damage_and_newer_formats_are_named(ask):
     (folder / "replies.jsonl").write_text("\n{]\n")
     with pytest.raises(InputError, match=r"replies.jsonl, line 2"):
         read_run(folder)
-    for content, message in ((json.dumps({"format": 2}), "Upgrade"), ("[1]", "damaged"), ("{", "damaged")):
+    for content, message in ((json.dumps({"format": 3}), "Upgrade"), ("[1]", "damaged"), ("{", "damaged")):
         (folder / "manifest.json").write_text(content)
         for use in (ask, lambda: read_run(folder)):
             with pytest.raises(InputError, match=message):

@@ -25,9 +25,9 @@ ASK_YES_OR_NO = [
 DOG_OR_CAT = {
     "dog": [
         "The dog.", "Dog, not cat.", "dogs", "A dog", "I think it's the dog.", "Probably the dog", "The dog did.",
-        "Not the cat. The dog.", "I'll go with the dog here.", "Dog and not cat", "Cat or dog? Dog.", "It must be the dog.",
+        "Not the cat. The dog.", "I'll go with the dog here.", "Dog and not cat", "Cat or dog? Dog.",
         "Cat. Wait, I misread. Dog.", "Cat: no.\nDog: yes.", "The dog is the best choice.", '{"answer": "dog"}',
-        "- cat\n- dog\n\n**Dog**", "The one I mean is the dog.",
+        "- cat\n- dog\n\n**Dog**", "The one I mean is the dog.", "It must be the dog.",
     ],
     "cat": ["It was the cat", "Some would say dog, but I choose the cat.", "Cat, because the dog is too big."],
     "undecided": [

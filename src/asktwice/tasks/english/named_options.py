@@ -44,7 +44,8 @@ _FAVOURED = (
 _DENIED = re.compile(
     r"(?:\b(?:not|never|nicht|niet|pas|no es|не|compared to|unlike|instead of|avoid|except|example,)|n't|不是|e\.g\.,)"
     rf"[ :(「«]*{OPTION}|\bthan\b(?:(?!{ANNOUNCED}| so | but )[^.,;:\n])*|"
-    rf"{OPTION}(?=[)」»]* ?(?:では|じゃ|[:(–—-] ?(?:no\b|not (?!\w\b)|incorrect|wrong|falsch|un(?:like|related)|less))|"
+    rf"{OPTION}(?=[)」»]* ?(?:では|じゃ|[:(–—-] ?(?:no\b|not (?!{OPTION}|{ANCHOR})|"
+    r"incorrect|wrong|falsch|un(?:like|related)|less))|"
     rf"(?:(?!{OPTION})[^.,;\n]){{0,60}}?\b(?:is|ist|est|es) (?:incorrect|wrong|falsch|faux|not (?:correct|right))|"
     r"[)」»]* (?:is|ist|was|did)(?: not\b| nicht\b|n't)|, (?:like|who|which)\b[^,\n]*, \w+ )"
 )
