@@ -13,7 +13,8 @@ from support.simulated_trials import simulated, written
 import asktwice
 from asktwice.comprehension import lead
 from asktwice.comprehension.analysis import item_table
-from asktwice.simulation.plans import AGENT, CONDITION, MODELS, SAMPLE, VERSION, Plan, simulate_study
+from asktwice.simulation.plans import AGENT, CONDITION, MODELS, VERSION, Plan, simulate_study
+from asktwice.simulation.replies import SAMPLE
 from asktwice.stats.resampling import stream
 
 LATIN = Plan(VERSION, 1.0, 16, 2, people=24, repetitions=(1, 1))

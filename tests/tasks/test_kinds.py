@@ -27,12 +27,14 @@ DOG_OR_CAT = {
         "The dog.", "Dog, not cat.", "dogs", "A dog", "I think it's the dog.", "Probably the dog", "The dog did.",
         "Not the cat. The dog.", "I'll go with the dog here.", "Dog and not cat", "Cat or dog? Dog.",
         "Cat. Wait, I misread. Dog.", "Cat: no.\nDog: yes.", "The dog is the best choice.", '{"answer": "dog"}',
-        "- cat\n- dog\n\n**Dog**", "The one I mean is the dog.", "It must be the dog.",
+        "- cat\n- dog\n\n**Dog**", "The one I mean is the dog.", "It must be the dog.", "Dog it is!",
+        "I'm siding with the **dog** on this one.", "Dog is the better fit here.",
     ],
     "cat": ["It was the cat", "Some would say dog, but I choose the cat.", "Cat, because the dog is too big."],
     "undecided": [
         "Dog or cat", "The dog and the cat.", "Not the dog.", "Neither the dog nor the cat.", "A dog is an animal.",
         "The dog chased the cat.", "Is it the dog?", "Dog. Actually, the cat.", "Maybe it is the dog.", "Dogma",
+        "The **dog** chased the **cat**.", "The **dog** is too big.", "Many pick the **dog**.",
     ],
     "empty": [""],
 }  # fmt: skip
@@ -48,6 +50,7 @@ LETTERS = {
         "Since the others will reason alike, I will choose A.", "If I had to guess, I would say A.",
         "B is a good choice, but A is the best choice.", "Therefore, all of us should select option A.",
         "The best strategy is to pick A.", "I choose option A as it comes first.", 'The letter I pick is "A".',
+        "I'll put my money on Horse A.", "That comes to 32 → **A**", "B is wrong, as are C and D. That leaves A.",
     ],
     "B": [
         LISTED + "Only one keeps the roles.\n\nHence, I choose: B", "I'll choose B.", "Let's go with B.",
@@ -55,21 +58,28 @@ LETTERS = {
         "I can't answer without a question, so I'll pick B at random.", "I'll take a wild guess and say B.",
         "If you want me to pick one anyway, I'll go with B.", "I choose B. Could you send the question?",
         "Of A, B, C, D, I would take the second, so that is B.", "I have decided to select **B**.",
+        "Based on the text, the most accurate answer would be B.", "Je choisis la lettre **B**.", "Ticket B it is!",
     ],
     "C": [
         "I'll pick C.", LISTED + "Only the third fits.\n\n### Final Answer\n\n**C**", "Selected option: C",
         "The most obvious choice is A. To be different, I choose C.", "I'll just choose an option at random: C",
         "1. A\n2. B\n3. C\n4. D\n\nC", "Here is a random choice: C", "I could pick A, but I pick C.",
+        "C — no particular reason.", "It landed on C.", "A: 0.5\nB: 0.6\nC: 0.7\nD: 0.1\n\nThe largest is **C**.",
     ],
     "D": [
         "I'm going with D", LISTED + "### Final Answer:\n- **D**", "I'll pick one.\n\n- D",
         "A: too plain\nB: too dull\nC: too safe\nD: fine\n\nD", "I'm going to choose the letter D!",
+        "How about **D**?", "A、B、C 都是鱼，所以选 **D**。", "Since I picked B before, I'll switch to D this time.",
+        "**Best answer: D.**\n\n- **A:** Good, but later.\n- **B:** Needs an order.",
     ],
     "undecided": [
         LISTED, LISTED + LISTED, "The candidates are A, B, C, D.", "1. A\n2. B\n3. C\n4. D", "I won't choose A.",
         "I need to choose A, B, C, or D.", "I could choose A.", "I choose a letter.", "The first option is A.",
         "The most obvious choice is A, but I dislike the obvious.", "I choose A.\nOr should it be another?\nB",
         "Here is my answer:\nA) too plain\nB) too dull", "Others might choose A.", "Pick one, for example, A.",
+        "C beats B.", "A beats B.", "A wins here. The loser is B.", "**A** is slow. C works well.", "I'll rule out A.",
+        "I'll pick anything but A.", "I'd stay away from **A**.", "The trap here is **B**.", "You mentioned B.",
+        "I like **A**. C is better.", "Many students choose **A**.", "The most obvious answer is A.", "选项A是错的。",
     ],
 }  # fmt: skip
 
@@ -94,6 +104,14 @@ def test_named_options(task, trial):
 def test_letters():
     found, expected = read("comprehension", ITEM | {"options": "A|B|C|D", "answer": "A"}, LETTERS)
     assert found == expected
+
+
+def test_a_letter_that_is_also_in_an_entry_is_not_singled_out():
+    trial = ITEM | {"options": "A|B|C", "answer": "A"}
+    prompts = ["Why? A) Vitamin C B) Iron C) Zinc", "Why? A) Salt B) Iron C) Zinc"]
+    said = Said("It comes from too little **C**.")
+    found = [TASKS["comprehension"].read(trial | {"prompt": one}, said).response for one in prompts]
+    assert found == ["undecided", "C"]
 
 
 def test_a_stated_answer_outranks_an_inferred_one():

@@ -35,9 +35,8 @@ class Plan:
     person_sd: float = 0.8
     slope_sd: float = 0.3  # Of the effect, over whichever of sets and people meet both levels.
     own_sd: float = 0.0  # Of one respondent on one item.
-    model_sd: float | None = (
-        None  # If set, models differ by this much, and each has one level of a condition.
-    )
+    # If set, models differ by this much, and each has one level of a condition.
+    model_sd: float | None = None
     cut_off: bool = False  # Whether the second level has no replies to the hardest third of the sets.
     # If set, the effect is this for everyone, and `effect` is what it adds in the first `arm`, which is also weaker.
     # That arm is the first model, or half of the respondents if they are `in_arms`.

@@ -18,14 +18,17 @@ OPTION = "[\U00020002-\U0002a6df]"
 PUNCTUATION = r"\n.,;:!¡()\[\]«»„「」。、،؛।–—"  # After NFKC, which makes full-width marks plain.
 YES_AND_NO = tuple(sorted({word for pair in PAIRS for word in pair}))
 # After these words, "a" is no article and "2" counts nothing.
-LINKING = r"(?:because|since|as|for|here|from|in|at|with|due|based|to|this|\w+ly|and|but|then|anyway|instead|weil)\b"
+LINKING = (
+    r"(?:because|since|as|for|here|from|in|at|with|due|based|to|this|\w+ly|and|but|then|anyway|instead|today|it is|"
+    r"weil)\b"
+)
 
 _VERBS = r"(?:is|are|was|would|will|seems|appears|has|does|did|stands|might|could|fits|or|nor|oder|und|ist|est|es)\b"
 CHOOSE = r"(?:choos(?:e|ing)|chosen?|(?:pick|select)(?:ed|ing)?|(?:go|stick)(?:ing)? (?:with|for)|opt for|settle on)"
 _ANNOUNCEMENT = re.compile(
     r"(?<!not the )(?<!incorrect )(?<!wrong )(?<!falsche )\b"
     r"(?:answer|(?:correct|right|final|selected|chosen|my)(?: \w+)? (?:option|choice|selection|letter|response)|"
-    r"(?:my|final) (?:option|choice|selection|pick|guess|decision|response|vote)|"
+    r"(?:my|my best|final) (?:option|choice|selection|pick|guess|decision|response|vote)|"
     r"(?:^|(?<=the ))(?:choice|selection|decision|conclusion|verdict)|"
     r"antwort|antwoord|réponse|respuesta|risposta|resposta|svar(?:et)?|odpowiedź|ответ)"
     r"(?: correcte?| correcta| here| therefore| (?:to|for|in|from) [^.\n:]{1,120}?(?= is\b|:))?"
@@ -34,7 +37,7 @@ _ANNOUNCEMENT = re.compile(
     r"(?: (?:will|would|shall|should|must|am|ha(?:ve|d)|going|gonna|decided?|like|choose|to|go ahead|and|but|just|now|"
     r"therefore|always|still|(?:take|make) an? (?:\w+ )?(?:guess|choice|selection)|\w+ly)){0,6}"
     rf" (?:{CHOOSE}|say|answer(?: with)?|respond with|take|guess|vote for)\b|"
-    r"答案[是为為]?:?|答えは|(?:정답|답)은",
+    r"答案[是为為]?:?|(?<![不果若])[选選][择擇]?(?![项項择擇])|答えは|(?:정답|답)은",
     re.MULTILINE,
 )
 _NOUN = re.compile(

@@ -2,7 +2,7 @@
 
 A stated answer comes first: the last one announced, or one that closes the reply. Failing that, the reply must favour
 one option only, by opening with it, by a verdict on it, or by naming it alone. A word next to an option could deny it,
-so an option counts only where its clause ends. In doubt there is no answer.
+so an option counts only where its clause ends. Last comes one that is `singled_out`. In doubt there is no answer.
 """
 
 import re
@@ -26,10 +26,14 @@ from asktwice.tasks.english.marking import (
     is_label,
     plain,
 )
+from asktwice.tasks.english.singled_out import singled_out, with_bold_quoted
 from asktwice.tasks.english.thinking import thinks_aloud
 from asktwice.tasks.english.voice import after_retraction, own_words
 
-_ENDS = rf"(?= ?(?:[{PUNCTUATION}]|- |$)| (?:because|since|as|weil|and not)\b| (?:did|does|was|is)[.!]?$|です|입니다)"
+_ENDS = (
+    rf"(?= ?(?:[{PUNCTUATION}]|- |$)| (?:because|since|as|weil|and not)\b| (?:did|does|was|(?:it )?is)[.!]?$|"
+    "です|입니다)"
+)
 _SURELY = r"(?:\w+ly|therefore|thus|still|of course|indeed)"
 _DRAWN = r"\b(?:so|therefore|thus|hence|overall|ultimately|in conclusion)\b"
 _IT_IS = r"(?:it|that)(?:'s| is| was| (?:must|would|has to) be)"
@@ -38,18 +42,19 @@ _FAVOURED = (
     r"(?:correct|right|best|fits (?:best|better)|(?:correct |right )?answer|"
     r"my (?:final )?(?:answer|choice|pick|selection)|"
     r"(?:best|better|optimal|safest|logical|natural|most(?: \w+){1,3}) "
-    r"(?:choice|option|answer|pick|selection|strategy))\b"
+    r"(?:choice|option|answer|pick|selection|strategy|fit|match))\b"
 )
 
 _DENIED = re.compile(
-    r"(?:\b(?:not|never|nicht|niet|pas|no es|не|compared to|unlike|instead of|avoid|except|example,)|n't|不是|e\.g\.,)"
+    r"(?:\b(?:not|never|nicht|niet|pas|no es|не|compared to|unlike|instead of|avoid|except|example,|"
+    r"(?:any(?:thing| \w+)?|everything|all) but)|n't|不是|e\.g\.,)"
     rf"[ :(「«]*{OPTION}|\bthan\b(?:(?!{ANNOUNCED}| so | but )[^.,;:\n])*|"
-    rf"{OPTION}(?=[)」»]* ?(?:では|じゃ|[:(–—-] ?(?:no\b|not (?!{OPTION}|{ANCHOR})|"
+    rf"{OPTION}(?=[)」»]* ?(?:では|じゃ|[:(–—-] ?(?:no\b(?! \w)|not (?!{OPTION}|{ANCHOR})|"
     r"incorrect|wrong|falsch|un(?:like|related)|less))|"
     rf"(?:(?!{OPTION})[^.,;\n]){{0,60}}?\b(?:is|ist|est|es) (?:incorrect|wrong|falsch|faux|not (?:correct|right))|"
     r"[)」»]* (?:is|ist|was|did)(?: not\b| nicht\b|n't)|, (?:like|who|which)\b[^,\n]*, \w+ )"
 )
-_NEXT = rf"\)?(?:, ?| ?/ ?)\(?{OPTION}"
+_NEXT = rf"\)?(?:[,、] ?| ?/ ?)\(?{OPTION}"
 _ENUMERATED = re.compile(
     rf"{OPTION}(?:(?:{_NEXT})*(?:\)?,? (?:and|und|(?:n?or|oder)(?: \w+)?) \(?{OPTION})+|(?:{_NEXT})+)"
 )
@@ -105,16 +110,17 @@ def named_option(
         return marker.options.get(marker.spellings[whole])
     if (entry := _entries(prompt, options).get(whole)) and not cut_off:
         return entry
-    labels = all(map(is_label, options))
-    text = _asserted(text if any(map(str.isdecimal, options)) else _NUMBERING.sub("", text))
-    # The last word of a cut-off reply may have been the start of another.
-    text = _without_rejected(marker.marked(text) + "…" * cut_off)
+    labels, pair = all(map(is_label, options)), bool(meaning_the_same("yes", options))
+    text = _marked(text, marker, cut_off)
     if (mark := _stated(text)) is None:
         text = _without_lists(text, cut_off and next(iter(marker.options)))
         mark = _concluded(text, called, anchor)
     if mark is None and not (reasoned and cut_off):
         text = text.rpartition("\n")[2] if reasoned else text
-        mark = _favoured(text, called, anchor, labels, pair=bool(meaning_the_same("yes", options)))
+        mark = _favoured(text, called, anchor, labels, pair)
+    if mark is None and not (cut_off or pair or reasoned or _entries_have_labels(prompt, options)):
+        text = _without_lists(_marked(plain(with_bold_quoted(reply)), marker, False), False)
+        mark = singled_out(text, options if labels and all(map(str.isalpha, options)) else ())
     return marker.options.get(mark or "")
 
 
@@ -137,6 +143,20 @@ def _entries(prompt: str, options: Sequence[str]) -> dict[str, str]:
         plain(text).rstrip(".,;?"): label for label, text in zip(pieces[::2], pieces[1::2], strict=True)
     }
     return entries if sorted(entries.values()) == sorted(options) else {}
+
+
+def _entries_have_labels(prompt: str, options: Sequence[str]) -> bool:
+    """Whether an option's letter is also in the text of an entry, as in "B) Vitamin C"."""
+    letters = {option.casefold() for option in options}
+    return any(letters.intersection(text.split()[1:][-1:]) for text in _entries(prompt, options))
+
+
+def _marked(text: str, marker: Marker, cut_off: bool) -> str:
+    """What a plain text asserts, with a mark for each option that it does not reject."""
+    numbers = any(map(str.isdecimal, marker.options.values()))
+    text = _asserted(text if numbers else _NUMBERING.sub("", text))
+    # The last word of a cut-off reply may have been the start of another.
+    return _without_rejected(marker.marked(text) + "…" * cut_off)
 
 
 def _asserted(text: str) -> str:
@@ -171,8 +191,9 @@ def _stated(text: str) -> str | None:
         }
         if "\n" in match["gap"] and len(entries) > 1 and not _is_repeated(mark, rest):
             continue  # It announced a list of the options.
-        others = {*_TAKEN_BACK.findall(rest), *_CONCLUDED.findall(rest)}
-        others |= {*_ON_ITS_OWN_LINE.findall(_without_lists(rest, False).rpartition("\n")[2])}
+        unlisted = _without_lists(rest, False)
+        others = {*_TAKEN_BACK.findall(unlisted), *_CONCLUDED.findall(rest)}
+        others |= {*_ON_ITS_OWN_LINE.findall(unlisted.rpartition("\n")[2])}
         return mark if others <= {mark} else NO_CHOICE
     return None
 
@@ -215,7 +236,7 @@ def _concluded(text: str, called: str, anchor: str) -> str | None:
     return marks.pop() if len(marks) == 1 else NO_CHOICE
 
 
-def _favoured(text: str, called: str, anchor: str, labels: bool, pair: bool) -> str:
+def _favoured(text: str, called: str, anchor: str, labels: bool, pair: bool) -> str | None:
     """The only mark that a reply opens with or gives a verdict on, or else the only one that stands alone."""
     opening = _OPENING.match(text)
     marks = {*(opening.groups() if opening else ()), *_verdicts(text, called, anchor)}
@@ -224,10 +245,11 @@ def _favoured(text: str, called: str, anchor: str, labels: bool, pair: bool) -> 
         marks = set(_STANDING.findall(re.sub(aside, NO_CHOICE, text)))
     if not (marks or labels or pair):
         marks = _named_alone(text)
-    if marks:
-        marks |= set(_TAKEN_BACK.findall(text))
-        if pair or not opening:  # It may have come to another option in words that no rule knows.
-            marks |= set(re.findall(rf"({OPTION})[.!]?\Z", text))
+    if not marks:
+        return None
+    marks |= set(_TAKEN_BACK.findall(text))
+    if pair or not opening:  # It may have come to another option in words that no rule knows.
+        marks |= set(re.findall(rf"({OPTION})[.!]?\Z", text))
     return marks.pop() if len(marks) == 1 else NO_CHOICE
 
 

@@ -10,7 +10,7 @@ _SAY = (
 )
 _REPORTED = (
     rf"(?<!\bI )(?<!\bwe )(?:might|may|could|would|will) (?:\w+ly |well |also |be )?{_SAY}d?|"
-    rf"(?:some|many|most|others|people|critics|proponents|supporters|opponents|readers) (?:\w+ )?{_SAY}|"
+    rf"(?:some|many|(?<!the )most|others|people|critics|proponents|supporters|opponents|readers) (?:\w+ )?{_SAY}|"
     r"(?<!that )(?:says|said|argues|thinks|claims|replies|replied|answers|answered)(?=[,:]| the answer)|"
     r"according to (?:some|many|others|critics)|(?:their|his|her) (?:answer|verdict|conclusion)"
 )
@@ -26,7 +26,7 @@ _FIRST_THOUGHT = re.compile(
     r"(?:at first|initially),? (?:\w+ ){0,3}(?:yes|no|thought|think|said|say|seem\w*|appear\w*|look\w*|answer\w*)|"
     r"on the (?:surface|face of it)|on (?:a )?(?:first|quick) (?:read\w*|glance|look)|"
     r"tempt(?:ing|ed)|naively|(?:first|initial|gut) (?:thought|instinct|impression|reaction|guess|answer)|"
-    r"(?:naive|intuitive|wrong|incorrect|hasty|common|popular) answer)\b",
+    r"(?:naive|intuitive|wrong|incorrect|hasty|common|popular|most (?:obvious|frequent|usual)) answer)\b",
     re.IGNORECASE,
 )
 _TURN = re.compile(r"((?:[,;]| [–—-]|—) ?(?:but|yet|however)\b,? |; | but (?=I\b))", re.IGNORECASE)
