@@ -61,7 +61,15 @@ def load_with(
     if not (found := _distinct(inputs)):
         raise InputError("There is nothing to read. Name a run, a file or a folder of exports.")
     files = FileReader(columns, agent, scale, people)
-    parts = [_with_item_ids(_read(one, files, people), number) for number, one in enumerate(found, 1)]
+    # Exports that are named one by one are read together, as their folder would be.
+    exports = [one for one in found if isinstance(one, Path) and one.is_file() and is_exports(one)]
+    later = set(exports[1:])
+    found = [one for one in found if not (isinstance(one, Path) and one in later)]
+    parts = [
+        read_exports(one, people, exports[1:]) if exports and one is exports[0] else _read(one, files, people)
+        for one in found
+    ]
+    parts = [_with_item_ids(part, number) for number, part in enumerate(parts, 1)]
     responses = combine(_kept_apart(_respelt(_with_same_conditions(with_untimed_level(parts))), found))
     unstated = dict.fromkeys([OPTIONS, *responses.conditions], "")
     responses = replace(

@@ -64,7 +64,7 @@ def test_a_reason_removes_a_person_from_every_task_and_the_method_counts_them(ex
         and "include 6 participants" in text
     )
     assert "failed an attention check: 1" in text
-    assert "20 to 50 years old (*M* = 33.0, *SD* = 12.0; not given for 1)" in text
+    assert "20 to 50 years old (*M* = 33.0, *SD* = 12.0; no possible age was given for 1)" in text
     assert "Their sex was Female for 3, Male for 2, and not given for 1." in text
 
 
@@ -89,6 +89,48 @@ def test_a_column_is_a_factor_in_both_studies_and_no_id_reaches_the_report(expor
     assert groups == {f"Your participants (participant_group={level})" for level in ("native", "learner")}
     written = b"".join(path.read_bytes() for path in (tmp_path / "report").rglob("*.*"))
     assert b"1be2d4a70012ab34cd" not in written and b"2025-01-01T12" not in written
+
+
+def test_exports_named_one_by_one_are_read_as_their_folder(exports):
+    whole, apart = asktwice.load(exports), asktwice.load(sorted(exports.iterdir()))
+    assert apart.notes == whole.notes and apart.provenance.equals(whole.provenance)
+    assert apart.trials.equals(whole.trials) and apart.exclusions.equals(whole.exclusions)
+
+
+def test_what_is_amiss_in_the_table_is_said_and_short_ids_stay_private():
+    ids = [f"p-{letter}" for letter in "abcdefg"]
+    trials = pd.DataFrame(
+        [(who, item, 1) for who in ids for item in "xy"], columns=["participant", "item", "accuracy"]
+    )
+    people = pd.DataFrame(
+        {
+            "participant": ids,
+            "Reason for exclusion": ["same IP 10.1.2.3 as P-B", "nein", "not excluded", "", "", "", ""],
+            "age": [20, 20, 30, 40, 30, 1999, "CONSENT_REVOKED"],
+            "gender": ["f", "f", "f", "m", "m", "ask p-a", ""],
+            "site": ["x", "x", "x", "y", "y", "y", "CONSENT_REVOKED"],
+        }
+    )
+    results = asktwice.analyse(trials, people=people, factors="site", baselines=False)
+    text, notes = draft(results._data), str(results.notes)
+    assert results.responses.exclusions["reason"].tolist() == ["same IP [id] as [id]"] and "p-a" not in text
+    assert "20 to 40 years old (*M* = 30.0, *SD* = 8.2; no possible age was given for 2)" in text
+    assert (
+        "CONSENT_REVOKED for 1 of" in notes and "no site for 1 of" in notes and "excludes nobody" not in notes
+    )
+    misspelt = people.rename(columns={"Reason for exclusion": "exlude"})
+    assert "excludes nobody" in str(asktwice.analyse(trials, people=misspelt, baselines=False).notes)
+
+
+def test_the_method_tells_sets_from_fillers_and_says_what_a_person_saw():
+    rows = [
+        (who, f"{number}-{(who + number) % 2}" if number < 6 else number, number if number < 6 else None, 1)
+        for who in range(4)
+        for number in range(8)
+    ]
+    trials = pd.DataFrame(rows, columns=["participant", "item", "item_set", "accuracy"])
+    text = draft(asktwice.analyse(trials, baselines=False)._data)
+    assert "14 items in 6 sets, apart from 2 that stood alone. A participant saw 8 of the items." in text
 
 
 def test_people_in_files_are_removed_before_anything_is_pooled():

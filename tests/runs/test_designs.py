@@ -53,7 +53,9 @@ def test_every_flag_of_prompting_is_sent_and_recorded(command, prompting, server
 
 def test_resuming_without_a_flag_is_refused(command, prompting, capsys, server):
     assert command(*prompting, "--max-requests", 1) == 0 and command(*prompting[2:]) == 1
-    assert 'system was "Be brief.", and is now null' in capsys.readouterr().err and len(server.calls) == 1
+    assert (
+        'system was "Be brief.", and is now the default' in capsys.readouterr().err and len(server.calls) == 1
+    )
 
 
 def test_a_dry_run_shows_what_goes_with_every_prompt(command, prompting, capsys, server):

@@ -128,6 +128,16 @@ def test_every_task_with_options_is_repeated_and_reworded(task, tmp_path):
     assert row["reworded_low"] < row["reworded_chance"] < row["reworded_high"] and row["p"] < 0.001
 
 
+def test_wordings_that_would_spoil_a_study_are_warned_of(tmp_path, caplog):
+    options = {"out": tmp_path, "dry_run": True}
+    asktwice.run(str, items=ITEMS, paraphrases=table({"leak": "{prompt} {answer}"}), **options)
+    assert "row 1: the template shows the model the answer key" in caplog.text
+    for name, warned in (("a", False), ("b", True)):
+        wordings = pd.concat([table({"a": TEMPLATES["triplets"][0]}), table({name: TEMPLATES["ratings"][0]})])
+        asktwice.run(str, tasks="triplets,ratings", concepts=CONCEPTS, paraphrases=wordings, **options)
+        assert ("will not measure their coherence" in caplog.text) == warned
+
+
 def test_repeated_verifications_are_pooled_by_majority(tmp_path):
     replies = itertools.cycle(["yes", "no", "no", "no", "yes", "yes"])
     features = pd.DataFrame({"feature": ["have fur"]})

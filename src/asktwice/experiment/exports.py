@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import compress
 from pathlib import Path
@@ -37,14 +37,14 @@ def is_exports(path: Table) -> bool:
     return any(map(holds_exports, files_under(Path(path))))
 
 
-def read_exports(path: Table, people: People | None = None) -> Responses:
-    """Read one export, a JATOS results file, or a folder of those, of any mix of tasks.
+def read_exports(path: Table, people: People | None = None, more: Sequence[Path] = ()) -> Responses:
+    """Read one export, a JATOS results file, or a folder of those, and `more` such files, of any mix of tasks.
 
     Copies of a sitting are merged. Unfinished sittings, failed attention checks and second sittings are
     left out and listed in `exclusions`, as are those whom `people` excludes. A task with a timed sitting gets the
     condition `time_limit`. Raises `InputError`.
     """
-    (sittings, notes), people = read_sittings(path), people or People()
+    (sittings, notes), people = read_sittings(path, more), people or People()
     who = pd.DataFrame({"respondent": [one.name for one in sittings], "agent": PEOPLE})
     for sitting in compress(sittings, people.excluded(who)):
         sitting.excluded = people.reasons[sitting.name]

@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
@@ -68,13 +69,13 @@ class Sitting:
         return f"implausibly fast: {fast} of {trials} answers in under {fastest:g} s"
 
 
-def read_sittings(path: Table) -> tuple[list[Sitting], list[str]]:
-    """Every sitting under `path` in the order begun, and notes that name no person and no file."""
+def read_sittings(path: Table, more: Sequence[Path] = ()) -> tuple[list[Sitting], list[str]]:
+    """Every sitting under `path` and in `more` files, in the order begun, and notes that name no person or file."""
     sittings: dict[str, Sitting] = {}
     others: Counter[str] = Counter()
     copies, encodings = 0, set()
     sheets = read_sheets(path) if isinstance(path, pd.DataFrame) else _sheets_under(Path(path), others)
-    for sheet in sheets:
+    for sheet in chain(sheets, *map(sheets_of, more)):
         encodings.add(sheet.encoding)
         for row in rows_of(sheet):
             copies += _add(sittings.setdefault(row["sitting"], Sitting(row)), row)

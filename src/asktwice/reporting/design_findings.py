@@ -82,8 +82,9 @@ def _verdicts(comparison: Comparison, leads: Sequence[Lead]) -> Iterator[str]:
     )
     if hidden := [_called(comparison, lead) for lead in mains if pd.isna(lead.p)]:
         yield f"{_where(comparison)}, the design cannot tell {' or '.join(hidden)} from its other variables."
-    found = [f"{_called(comparison, lead)} ({_p(lead.p)})" for lead in clear[:_MOST_TERMS]]
-    found += [counted(len(clear) - _MOST_TERMS, "more term")] if len(clear) > _MOST_TERMS else []
+    shown = _MOST_TERMS + (len(clear) == _MOST_TERMS + 1)
+    found = [f"{_called(comparison, lead)} ({_p(lead.p)})" for lead in clear[:shown]]
+    found += [counted(len(clear) - shown, "more term")] if len(clear) > shown else []
     absent = [_called(comparison, lead) for lead in mains if lead.p > ALPHA and lead.term[0] not in involved]
     clauses = [f"varies with {listed(found)}"] if found else []
     clauses += [f"shows no clear effect of {' or '.join(absent)}"] if absent else []

@@ -133,7 +133,8 @@ def _consistency(data: Compared) -> Iterator[str]:
         test = (
             ""
             if pd.isna(row["p"])
-            else f" The difference was {bounded(row['difference'])}, {p_value(row['p'])}."
+            else f" On the questions that had both, the difference was {bounded(row['difference'])}, "
+            f"{p_value(row['p'])}."
         )
         yield f"{text}{', and '.join(shares)}.{test}"
 

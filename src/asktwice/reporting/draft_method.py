@@ -9,7 +9,7 @@ import pandas as pd
 from asktwice.comprehension.analysis import CELL
 from asktwice.data.conditions import ITEM_SET, PARAPHRASE, without_levels
 from asktwice.data.options import OPTIONS, options_in
-from asktwice.data.responses import MISSING, MODEL, NO_ANSWER, UNSPECIFIED
+from asktwice.data.responses import MISSING, MODEL, NO_ANSWER, PEOPLE, UNSPECIFIED
 from asktwice.reporting import apa
 from asktwice.reporting.apa import counted, listed, plain
 from asktwice.reporting.baseline import Compared
@@ -76,10 +76,16 @@ def _materials(data: Compared) -> Iterator[str]:
         times = "once" if most == 1 else f"{most} times" if least == most else f"{least} to {most} times"
         design = data.design
         text = f"The comprehension task had {counted(trials['item'].nunique(), 'item')}"
-        text += f" in {design.coded.loc[trials.index, ITEM_SET].nunique():,} sets" * (design.unit == ITEM_SET)
+        if design.unit == ITEM_SET:
+            sizes = trials["item"].groupby(design.coded[ITEM_SET], observed=True).nunique()
+            text += f" in {counted(int((sizes > 1).sum()), 'set')}"
+            text += f", apart from {(sizes == 1).sum():,} that stood alone" * bool((sizes == 1).any())
         text += f", with the response options {options}." if trials["answer"].ne("").any() else "."
+        seen = trials[trials["agent"] == PEOPLE].groupby("respondent")["item"].nunique()
+        if seen.max() < trials["item"].nunique():
+            text += f" A participant saw {f'{seen.min():,} to ' * (seen.nunique() > 1)}{seen.max():,} of the items."
         text += f" A respondent met each of their items {times}"
-        text += " in each wording" * (PARAPHRASE in data.own.conditions)
+        text += " in each of their wordings" * (PARAPHRASE in data.own.conditions)
         settings = [one for one in trials["setting"].unique() if one != UNSPECIFIED]
         text += f" per setting ({_names(sorted(settings))})." if settings else "."
         for kind, codes in (("condition", design.conditions), ("factor", design.factors)):

@@ -18,6 +18,7 @@ _REASONS = {
     "answered none": "answered no attention check in time",
     "took part again": "took part again",
 }
+_OLDEST = 120
 
 
 def participants(data: Compared) -> Iterator[str]:
@@ -68,10 +69,11 @@ def _by_reason(exclusions: pd.DataFrame) -> str:
 def _described(name: str, values: pd.Series) -> str:
     """Ages have a mean, unless most are brackets such as "18-24". Anything else is counted."""
     given = values.dropna()
-    years = pd.Series(any_numbers(given.astype(object).to_frame())[:, 0]).dropna()
+    numbers = pd.Series(any_numbers(given.astype(object).to_frame())[:, 0])
+    years = numbers[numbers.between(0, _OLDEST)]
     if name == AGE and 2 * len(years) > len(given):
         spread = f", *SD* = {years.std():.1f}" * (len(years) > 1)
-        unknown = f"; not given for {len(values) - len(years):,}" * (len(years) < len(values))
+        unknown = f"; no possible age was given for {len(values) - len(years):,}" * (len(years) < len(values))
         return f"They were {years.min():g} to {years.max():g} years old (*M* = {years.mean():.1f}{spread}{unknown})."
     counts = [f"{plain(level)} for {(given == level).sum():,}" for level in in_order(given)]
     counts += [f"not given for {len(values) - len(given):,}"] * (len(given) < len(values))

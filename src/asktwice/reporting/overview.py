@@ -34,8 +34,12 @@ def _rewording(data: Compared) -> Iterator[str]:
     if len(rows) <= _MOST_NAMED:
         yield from map(in_words, rows.to_dict("records"))
     else:
-        least, most = rows["reworded"].agg(["min", "max"])
-        yield f"Two replies to different wordings agree {least:.0%} to {most:.0%} of the time."
+        spans = [
+            f"{rows[way].min():.0%} to {rows[way].max():.0%} of the time {words}"
+            for way, words in (("repeated", "within a wording"), ("reworded", "between wordings"))
+            if rows[way].notna().any()
+        ]
+        yield f"Depending on the respondent and task, two replies agree {', and '.join(spans)}."
 
 
 def _own_accuracy(data: Compared) -> list[dict[Any, Any]]:

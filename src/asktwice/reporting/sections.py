@@ -62,7 +62,8 @@ SECTIONS = [
         "test where that would not hold its size. Both allow an effect to vary over items and people. χ² and `p` are "
         "the paper's kind of test, which does not. A difference is `level` minus `other level`, by the lead test, and "
         "`p holm` is corrected for the pairs of its term. Models are fixed: the tests speak of these models, on items "
-        "like these. `analysis.R` makes every test again.",
+        "like these. Only for a condition of which each model had one level are they a sample. "
+        "`analysis.R` makes every test again.",
         study1.tests,
     ),
     Section("factors", "Comprehension: factors", "Settings are pooled.", study1.factors),

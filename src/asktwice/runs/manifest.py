@@ -170,7 +170,9 @@ def _repeated_as_begun(stored: dict[str, Settings], wanted: dict[str, Settings])
 
 def _same(folder: Path, setting: str, before: Any, now: Any) -> None:
     if before != now:
-        was, given = (json.dumps(value, ensure_ascii=False) for value in (before, now))
+        was, given = (
+            "the default" if one is None else json.dumps(one, ensure_ascii=False) for one in (before, now)
+        )
         how = f"{setting} was {was}, and is now {given}" if max(len(was), len(given)) < 100 else setting
         raise InputError(
             f"{folder} holds a run with different settings: {how}. Repeat the settings in its "

@@ -1,6 +1,8 @@
 """A user's table of paraphrases, and which task each of its templates rewords."""
 
+import logging
 from collections.abc import Mapping
+from itertools import combinations
 from typing import NamedTuple
 
 from asktwice.data.conditions import PARAPHRASE
@@ -13,6 +15,7 @@ from asktwice.data.spreadsheet.values import required
 from asktwice.errors import InputError, option
 from asktwice.tasks.parts.materials import needed_column
 
+log = logging.getLogger(__name__)
 _COLUMNS = (PARAPHRASE, "template")
 
 
@@ -56,10 +59,17 @@ def by_task(paraphrases: list[Paraphrase], tasks: Mapping[str, Placeholders]) ->
                 what = f"name {quoted(name)}" if name in own else "template"
                 raise InputError(f"{place}: an earlier row has the same {what}. Keep one, or change it.")
             own[name] = template
+        if "{answer}" in template:
+            log.warning("%s: the template shows the model the answer key.", place)
     for task, own in found.items():
         if not own:
             raise InputError(
                 f"No template in {option('paraphrases')} has the placeholders of {task}. Add its wordings under the "
                 "same names, or ask it with another command."
             )
+    of_concepts = [set(own) for task, own in found.items() if task != "comprehension"]
+    if len(of_concepts) > 1 and not any(one & other for one, other in combinations(of_concepts, 2)):
+        log.warning(
+            "No two tasks have a wording of the same name, so a report will not measure their coherence."
+        )
     return found

@@ -103,6 +103,20 @@ _TESTED: dict[str, tuple[Plan, Mapping[str, field.FieldTest]]] = {
         Plan(CONDITION, 1.6, 40, models=6, intercept=2, own_sd=1, model_sd=0.5),
         _T | _MODELS,
     ),
+    "Conditions between models: 4 and 4 that differ little, 48 items asked once": (
+        Plan(
+            CONDITION,
+            0.9,
+            48,
+            models=8,
+            repetitions=_ONCE,
+            intercept=1,
+            item_sd=0.8,
+            slope_sd=0,
+            model_sd=0.35,
+        ),
+        _T | _MODELS,
+    ),
     "Conditions between models: 3 and 9, 24 items of three options": (
         Plan(CONDITION, 1.6, models=12, share=0.25, options=3, intercept=2, own_sd=1, model_sd=0.8),
         _T | _MODELS,

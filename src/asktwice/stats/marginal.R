@@ -20,10 +20,14 @@ margins <- function(grid, variables, df, ...) {
 
 # Degrees of freedom after Satterthwaite. `samples` has those of the materials and of the people, and each counts by
 # its share of the term's variance. Binomial noise is known, so a sample that adds nothing to it costs nothing.
+# A term wholly between respondents has at most theirs, since a few of them often show too little of their variance.
 term_df <- function(grids, term, samples) {
   fit <- grids$fit
+  rows <- model.frame(fit)
+  who <- intersect(c("person", "model"), names(lme4::getME(fit, "flist")))
+  between <- length(who) && nrow(unique(rows[c(who, term)])) == nrow(unique(rows[who]))
   weights <- weights(fit, type = "working")
-  columns <- model.matrix(reformulate(paste(term, collapse = "*")), model.frame(fit))
+  columns <- model.matrix(reformulate(paste(term, collapse = "*")), rows)
   own <- attr(columns, "assign") == max(attr(columns, "assign"))
   contrasts <- weights * cbind(lm.wfit(columns[, !own, drop = FALSE], columns[, own], weights)$residuals)
   variances <- vapply(lme4::VarCorr(fit), c, 0)
@@ -35,7 +39,7 @@ term_df <- function(grids, term, samples) {
   shares <- c(sum(parts[items & !people]), sum(parts[people & !items]))
   total <- noise + sum(shares)
   uncertainty <- sum(shares * (shares + noise) / total^2 / samples)
-  round(min(max(1 / uncertainty, min(samples)), sum(samples)), 1)
+  round(min(max(1 / uncertainty, min(samples)), if (between) samples[2] else sum(samples)), 1)
 }
 
 # A Wald F test. A main effect is tested as a difference in rates, and an interaction in logits.

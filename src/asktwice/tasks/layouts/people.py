@@ -4,13 +4,15 @@ Only the columns that are asked for leave this module, and ids leave it as pseud
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import pandas as pd
 
 from asktwice.data.conditions import RESERVED, levels_of, under_conditions
 from asktwice.data.names import PSEUDONYM, fold, pseudonym, tidy_label
+from asktwice.data.options import PAIRS
 from asktwice.data.responses import PEOPLE
 from asktwice.data.spreadsheet.columns import PERSON_NAMES
 from asktwice.data.spreadsheet.headers import refuse_second_header
@@ -25,8 +27,11 @@ EVERY_TASK = "all"  # The `task` of an exclusion that this table asks for.
 AGE, GENDER, SEX = "age", "gender", "sex"
 _IDS = (*PERSON_NAMES, "respondent", "pseudonym", "id")
 _EXCLUDE = ("exclude", "excluded", "exclusion", "exclusion_reason")
-_WITHHELD = {"CONSENT_REVOKED", "DATA_EXPIRED", "N/A"}  # Prolific's.
-_LONG_ID = 6  # No reason holds so many of an id's characters by chance.
+_REVOKED = "CONSENT_REVOKED"
+_WITHHELD = {_REVOKED, "DATA_EXPIRED", "N/A"}  # Prolific's.
+_KEPT = (*(no for _, no in PAIRS), "include", "included", "keep", "ok", "not excluded")
+_ID_LIKE = r"\b[0-9a-f]{24}\b|\S+@\S+\.\w+|\b\d{1,3}(?:\.\d{1,3}){3}\b"
+_NOT_GIVEN = "not given"
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +41,7 @@ class People:
     place: str = ""
     headings: Sequence[str] = ()
     reasons: pd.Series = field(default_factory=pd.Series)
+    revoked: frozenset[str] = frozenset()  # Those who withdrew their consent on Prolific.
     factors: pd.DataFrame = field(default_factory=pd.DataFrame)
     demographics: pd.DataFrame = field(default_factory=pd.DataFrame)
     met: set[str] = field(default_factory=set)  # Everyone whom `excluded` was asked about.
@@ -48,7 +54,8 @@ class People:
 
     def grouped(self, who: pd.DataFrame) -> pd.DataFrame:
         """The rows with each person's `group` named after their levels of the factors."""
-        levels = self.factors.reindex(who["respondent"]).set_axis(who.index).assign(group=who["group"])
+        levels = self.factors.reindex(who["respondent"]).set_axis(who.index).fillna(_NOT_GIVEN)
+        levels = levels.assign(group=who["group"])
         return who.assign(group=under_conditions(levels, list(self.factors.columns))["group"])
 
     def joined(self, trials: pd.DataFrame) -> pd.DataFrame:
@@ -70,7 +77,7 @@ class People:
         )
 
     def notes(self) -> Iterator[str]:
-        """Who is on one side only. Raises `InputError` if nobody is on both."""
+        """Who is on one side only, or is included though in doubt. Raises `InputError` if nobody is on both."""
         known = set(self.factors.index)
         if not known & self.met:
             raise InputError(
@@ -88,6 +95,19 @@ class People:
                     if marked
                     else "."
                 )
+            )
+        included = sorted(self.met.difference(self.reasons.index))
+        if not any(map(_is_about_exclusion, self.headings)):
+            yield "The table of people has no column `exclude`, so it excludes nobody."
+        if revoked := len(self.revoked.intersection(included)):
+            yield (
+                f"The table of people has {_REVOKED} for {revoked:,} of the participants, and does not exclude them. "
+                "To leave them out, give a reason under `exclude`."
+            )
+        for name, count in self.factors.reindex(included).isna().sum().loc[lambda n: n > 0].items():
+            yield (
+                f"The table of people has no {name} for {count:,} of the participants. They are left out of the tests "
+                f"of factors, and in Study 2 they are the group {name}={_NOT_GIVEN}."
             )
 
 
@@ -109,27 +129,45 @@ def read_people(path: Table, factors: Sequence[str]) -> tuple[People, list[str]]
         f"participant_{one.name}" if fold(str(one.name)) in RESERVED else str(one.name): one
         for one in named.values()
     }
-    known = {name: column for name in (AGE, GENDER, SEX) if (column := sheet.column(name)) is not None}
+    hidden = _hiding(written)
+    known = {
+        name: each(column, hidden)
+        for name in (AGE, GENDER, SEX)
+        if (column := sheet.column(name)) is not None
+    }
     people = People(
         sheet.place,
         [name for name in sheet.table.columns if name != written.name],
-        _reasons(first_column(sheet, _EXCLUDE), written, names),
+        _reasons(sheet, hidden, names),
+        frozenset(names[sheet.table.isin([_REVOKED]).any(axis=1)]),
         _by_person(sheet, chosen, names),
         _by_person(sheet, known, names),
     )
     return people, [name for name in factors if name not in named]
 
 
-def _reasons(column: pd.Series | None, written: pd.Series, names: pd.Series) -> pd.Series:
-    """A blank, a no or a 0 is no reason, and a bare yes is an unstated one. An id in a reason is hidden."""
+def _hiding(ids: pd.Series) -> Callable[[str], str]:
+    """A function that hides the ids and addresses in a text. An id such as 12 or A is too like an ordinary word."""
+    telling = sorted({one for one in ids if len(one) > (5 if one.isdecimal() else 2)}, key=len, reverse=True)
+    private = re.compile(
+        "|".join([*(rf"(?<!\w){re.escape(one)}(?!\w)" for one in telling), _ID_LIKE]), re.IGNORECASE
+    )
+    return partial(private.sub, "[id]")
+
+
+def _is_about_exclusion(heading: str) -> bool:
+    return "exclu" in fold(heading)
+
+
+def _reasons(sheet: Sheet, hidden: Callable[[str], str], names: pd.Series) -> pd.Series:
+    """A blank, a no or a 0 is no reason, and a bare yes is an unstated one."""
+    column = first_column(sheet, (*_EXCLUDE, *filter(_is_about_exclusion, sheet.table.columns)))
     if column is None:
         return pd.Series(dtype=str)
-    ids = sorted({one for one in written if len(one) >= _LONG_ID}, key=len, reverse=True)
-    private = re.compile("|".join([*map(re.escape, ids), r"\b[0-9a-f]{24}\b|\S+@\S+\.\w+"]), re.IGNORECASE)
 
     def reason(cell: str) -> str:
-        mark = number(cell, MARKS | dict.fromkeys(("include", "included", "keep", "ok"), 0.0))
-        return private.sub("[id]", cell) if mark is None else "no reason given" if mark > 0 else ""
+        mark = number(cell, dict.fromkeys(_KEPT, 0.0) | MARKS)
+        return hidden(cell) if mark is None else "no reason given" if mark > 0 else ""
 
     return levels_of(each(column, reason)).groupby(names).first().dropna()
 
