@@ -59,6 +59,7 @@ LETTERS = {
         "If you want me to pick one anyway, I'll go with B.", "I choose B. Could you send the question?",
         "Of A, B, C, D, I would take the second, so that is B.", "I have decided to select **B**.",
         "Based on the text, the most accurate answer would be B.", "Je choisis la lettre **B**.", "Ticket B it is!",
+        "The correct answer is:\n\n**B) Mars**\n\nIt is red.\n\nOther options:\n- A) Venus\n- C) Earth",
     ],
     "C": [
         "I'll pick C.", LISTED + "Only the third fits.\n\n### Final Answer\n\n**C**", "Selected option: C",
@@ -80,6 +81,8 @@ LETTERS = {
         "C beats B.", "A beats B.", "A wins here. The loser is B.", "**A** is slow. C works well.", "I'll rule out A.",
         "I'll pick anything but A.", "I'd stay away from **A**.", "The trap here is **B**.", "You mentioned B.",
         "I like **A**. C is better.", "Many students choose **A**.", "The most obvious answer is A.", "选项A是错的。",
+        "My result does not appear among A–D.", "Your friend thinks the correct answer is D.",
+        "Last round I chose C. This time: B.", "Reply with one letter, for example: **B**.",
     ],
 }  # fmt: skip
 

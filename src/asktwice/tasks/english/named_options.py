@@ -46,7 +46,7 @@ _FAVOURED = (
 )
 
 _DENIED = re.compile(
-    r"(?:\b(?:not|never|nicht|niet|pas|no es|не|compared to|unlike|instead of|avoid|except|example,|"
+    r"(?:\b(?:not|never|nicht|niet|pas|no es|не|compared to|unlike|instead of|avoid|except|example[,:]|"
     r"(?:any(?:thing| \w+)?|everything|all) but)|n't|不是|e\.g\.,)"
     rf"[ :(「«]*{OPTION}|\bthan\b(?:(?!{ANNOUNCED}| so | but )[^.,;:\n])*|"
     rf"{OPTION}(?=[)」»]* ?(?:では|じゃ|[:(–—-] ?(?:no\b(?! \w)|not (?!{OPTION}|{ANCHOR})|"
@@ -56,7 +56,8 @@ _DENIED = re.compile(
 )
 _NEXT = rf"\)?(?:[,、] ?| ?/ ?)\(?{OPTION}"
 _ENUMERATED = re.compile(
-    rf"{OPTION}(?:(?:{_NEXT})*(?:\)?,? (?:and|und|(?:n?or|oder)(?: \w+)?) \(?{OPTION})+|(?:{_NEXT})+)"
+    rf"{OPTION}(?:(?:{_NEXT})*(?:\)?,? (?:and|und|(?:n?or|oder)(?: \w+)?) \(?{OPTION})+|(?:{_NEXT})+|"
+    rf"(?:–| through ){OPTION})"
 )
 _LABELS_AN_ENTRY = re.compile(
     rf"(?:^\W*|(?<=[,;] )|(?<= )(?={OPTION}\) \w))({OPTION})(?=(?:[):=]| [-–—(=]) ?\(?\w|:$)", re.MULTILINE
@@ -75,7 +76,7 @@ _CONCLUDED = re.compile(
     rf"{_DRAWN},? (?:{_LEAD_IN}|(?:(?!not |never |avoid)[\w,]+ ){{1,12}}{CHOOSE}:? )({OPTION})[.!]?\Z"
 )
 _TAKEN_BACK = re.compile(
-    rf"\b(?:actually|instead|rather|no|i mean|but|however)\b\W*(?:\w+\W+){{0,4}}?({OPTION}){_ENDS}"
+    rf"\b(?:actually|instead|rather|no|i mean|but|however|this time)\b\W*(?:\w+\W+){{0,4}}?({OPTION}){_ENDS}"
 )
 _COMMITS = re.compile(
     rf",? (?=(?:{_DRAWN},? |and |but )?(?:i(?:'ll| will| choose| pick| select)|my (?:final )?(?:answer|choice) is)\b)"
@@ -189,7 +190,7 @@ def _stated(text: str) -> str | None:
         entries = {
             one for line in lines for one in _LABELS_AN_ENTRY.findall(line) + _ON_ITS_OWN_LINE.findall(line)
         }
-        if "\n" in match["gap"] and len(entries) > 1 and not _is_repeated(mark, rest):
+        if "\n" in match["gap"] and len(entries) > 1 and not _is_apart_from_list(mark, rest):
             continue  # It announced a list of the options.
         unlisted = _without_lists(rest, False)
         others = {*_TAKEN_BACK.findall(unlisted), *_CONCLUDED.findall(rest)}
@@ -198,8 +199,10 @@ def _stated(text: str) -> str | None:
     return None
 
 
-def _is_repeated(mark: str, rest: str) -> bool:
-    """Whether an option stood alone on its line, and comes again in the list that follows."""
+def _is_apart_from_list(mark: str, rest: str) -> bool:
+    """Whether the list that follows an option is of "the other options", or repeats one that stood alone."""
+    if re.search(r"\bother (?:options|choices|answers)\b", re.split(OPTION, rest)[0]):
+        return True
     return not re.search(r"\w", rest.partition("\n")[0]) and mark in _LABELS_AN_ENTRY.findall(rest)
 
 

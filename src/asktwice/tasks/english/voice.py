@@ -11,7 +11,7 @@ _SAY = (
 _REPORTED = (
     rf"(?<!\bI )(?<!\bwe )(?:might|may|could|would|will) (?:\w+ly |well |also |be )?{_SAY}d?|"
     rf"(?:some|many|(?<!the )most|others|people|critics|proponents|supporters|opponents|readers) (?:\w+ )?{_SAY}|"
-    r"(?<!that )(?:says|said|argues|thinks|claims|replies|replied|answers|answered)(?=[,:]| the answer)|"
+    r"(?<!that )(?:says|said|argues|thinks|claims|replies|replied|answers|answered)(?=[,:]| the (?:\w+ )?answer)|"
     r"according to (?:some|many|others|critics)|(?:their|his|her) (?:answer|verdict|conclusion)"
 )
 # "If I had to choose" and "if we go by the text" suppose nothing.
