@@ -92,6 +92,15 @@ def test_consistency_is_that_of_every_pair_of_replies_in_plain_r(reworded):
     assert "Rewording changes the answers" in repr(results)
 
 
+def test_the_figure_draws_the_table_and_needs_a_repeated_question(reworded):
+    results = asktwice.analyse(reworded)
+    drawn = [panel.lines[-1].get_xdata()[0] for panel in results.consistency_figure().axes]
+    assert drawn == pytest.approx(results.consistency.loc[0, ["repeated", "reworded"]].tolist(), abs=1e-4)
+    once = asktwice.analyse(pd.DataFrame({"model": "m", "item": list("ab"), "accuracy": [1, 0]}))
+    with pytest.raises(InputError, match="answered twice"):
+        once.consistency_figure()
+
+
 def test_wordings_that_change_nothing_are_not_told_apart(tmp_path):
     def model(prompt):
         return "yes" if int(re.search(r"story (\d+)", prompt)[1]) % 3 else "no"

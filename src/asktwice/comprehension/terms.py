@@ -45,7 +45,7 @@ class Terms:
         self.all: list[Term] = [
             *((name,) for name in (*self.papers, *self.conditions)),
             *combinations(self.papers, 2),
-            *product(who, self.varied),
+            *product(who, self.conditions),
             *combinations(self.conditions, 2),
             *of_factors,
             *product(self.conditions, self.factors),
@@ -61,7 +61,7 @@ class Terms:
 
     def samples_models(self, term: Term) -> bool:
         """Whether a term has a condition of which each model had one level. The models are then a sample of each."""
-        return bool(set(term) & self._between_models)
+        return "model" not in term and bool(set(term) & self._between_models)
 
     def variables(self, factored: bool) -> list[str]:
         """All the variables, with or without the factors."""

@@ -10,8 +10,10 @@ from asktwice.comprehension.effects import ALPHA
 from asktwice.consistency import WAYS
 from asktwice.display.showing import format_p
 from asktwice.display.style import GREY, INK, colour, label_rows, new_figure, styled
+from asktwice.errors import InputError
 
-_TITLES = dict(zip(WAYS, ("Asked again", "Asked another way"), strict=True))
+TITLE = "The same answer twice"
+_PANELS = dict(zip(WAYS, ("Asked again", "Asked another way"), strict=True))
 
 
 def in_words(row: dict[Any, Any]) -> str:
@@ -31,14 +33,16 @@ def in_words(row: dict[Any, Any]) -> str:
 
 
 @styled()
-def consistency_figure(table: pd.DataFrame, title: str) -> Figure:
+def consistency_figure(table: pd.DataFrame, title: str = TITLE) -> Figure:
     """A panel for each way of asking twice, with 95% intervals and each respondent's own chance."""
+    if table.empty:
+        raise InputError("The figure needs a question that someone answered twice, and there is none.")
     ways = [way for way in WAYS if table[way].notna().any()]
     figure = new_figure(3 + 3 * len(ways), 1.7 + 0.35 * len(table), title)
     labels = table["respondent"] + (": " + table["task"] if table["task"].nunique() > 1 else "")
     for way, panel in zip(ways, figure.subplots(1, len(ways), sharey=True, squeeze=False)[0], strict=True):
         panel.set(xlim=(-0.02, 1.02), xlabel="Pairs of replies that agree (proportion)")
-        panel.set_title(_TITLES[way], loc="left")
+        panel.set_title(_PANELS[way], loc="left")
         label_rows(panel, list(labels))
         for y, row in enumerate(table.round(4).to_dict("records")):
             shade = colour(row["respondent"])

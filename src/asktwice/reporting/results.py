@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 import pandas as pd
+from matplotlib.figure import Figure
 from tqdm import tqdm
 
 from asktwice.comprehension.analysis import OUTCOMES
@@ -16,7 +17,7 @@ from asktwice.data.responses import Responses
 from asktwice.data.tables import csv_text
 from asktwice.display.showing import Shown, bullets
 from asktwice.reporting.baseline import Compared
-from asktwice.reporting.consistency import in_words
+from asktwice.reporting.consistency import TITLE, consistency_figure, in_words
 from asktwice.reporting.design_findings import design_findings
 from asktwice.reporting.draft import draft
 from asktwice.reporting.findings import findings
@@ -124,6 +125,10 @@ class Results:
     def consistency(self) -> pd.DataFrame:
         """A row for each respondent and task, with how often two replies agree when `repeated` and when `reworded`."""
         return self._data.consistency
+
+    def consistency_figure(self, title: str = TITLE) -> Figure:
+        """Draw `consistency`, with its 95% intervals and each respondent's own chance."""
+        return consistency_figure(self.consistency, title)
 
     @property
     def agreement(self) -> pd.DataFrame:

@@ -25,7 +25,7 @@ def _consistency(data: Compared) -> Outputs:
     table = data.consistency
     if table["reworded"].isna().all():
         return show_any(table.dropna(axis=1, how="all"))
-    return [picture(consistency_figure(table, "The same answer twice")), *show_any(table)]
+    return [picture(consistency_figure(table)), *show_any(table)]
 
 
 SECTIONS = [

@@ -54,15 +54,18 @@ function trialAt(cell) {
 
 function itemTrials(list) {
   const items = shuffled(STUDY.items.filter((item) => item.list === list));
-  // The cells of a Latin square take turns, or else the answers, so that a shortened sitting stays balanced.
-  const kindOf = (item) => item.cell ?? item.answer;
-  const kinds = shuffled([...new Set(items.map(kindOf))]);
-  const turns = kinds.flatMap((kind, turn) =>
-    items.filter((item) => kindOf(item) === kind).map((item, rank) => [kinds.length * rank + turn, item]),
-  );
-  const chosen = turns.sort((a, b) => a[0] - b[0]).slice(0, STUDY.items_per_person);
+  // A shortened sitting stays balanced: the next item has the rarest cell of any Latin square, then the rarest answer.
+  const [cells, answers, chosen] = [new Map(), new Map(), []];
+  const held = (counts, key) => counts.get(key) ?? 0;
+  while (items.length && chosen.length < STUDY.items_per_person) {
+    items.sort((a, b) => held(cells, a.cell) - held(cells, b.cell) || held(answers, a.answer) - held(answers, b.answer));
+    const next = items.shift();
+    cells.set(next.cell, held(cells, next.cell) + 1);
+    answers.set(next.answer, held(answers, next.answer) + 1);
+    chosen.push(next);
+  }
   const once = [
-    ...chosen.map(([, item]) => ({ kind: "trial", ...item })),
+    ...chosen.map((item) => ({ kind: "trial", ...item })),
     ...STUDY.checks.map((check) => ({ kind: "check", ...check })),
   ];
   return shuffled(range(0, STUDY.repetitions).flatMap(() => once.map((trial) => ({ ...trial }))));
