@@ -136,7 +136,8 @@ def test_make_osf_scores_the_real_people_beside_simulated_models_and_leaves_the_
     committed = (ROOT / "data/processed/scorecard.csv").read_bytes()
     places = [f"OSF_DIR={tmp_path}/osf", f"OUT={tmp_path}/simulated"]
     refusal = make(ROOT, "osf", *places, "OFFLINE=1", status=2)
-    assert "osf.io/dfgmr" in refusal and "Traceback" not in refusal
+    # No traceback may pass through our code. ipykernel can print one of its own as it shuts down.
+    assert "osf.io/dfgmr" in refusal and "compendium/__main__.py" not in refusal
     with mock_osf(*write_real_people(tmp_path)) as server:
         make(ROOT, "osf", *places, "OFFLINE=0", ASKTWICE_OSF_API=server.api)
     assert "--force" in make(ROOT, "osf", places[0], "OUT=notebooks", status=2)

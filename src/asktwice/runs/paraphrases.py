@@ -14,6 +14,7 @@ from asktwice.data.spreadsheet.sheet import quoted
 from asktwice.data.spreadsheet.values import required
 from asktwice.errors import InputError, option
 from asktwice.tasks.parts.materials import needed_column
+from asktwice.tasks.registry import TASKS
 
 log = logging.getLogger(__name__)
 _COLUMNS = (PARAPHRASE, "template")
@@ -67,7 +68,7 @@ def by_task(paraphrases: list[Paraphrase], tasks: Mapping[str, Placeholders]) ->
                 f"No template in {option('paraphrases')} has the placeholders of {task}. Add its wordings under the "
                 "same names, or ask it with another command."
             )
-    of_concepts = [set(own) for task, own in found.items() if task != "comprehension"]
+    of_concepts = [set(own) for task, own in found.items() if "concepts" in TASKS[task].takes]
     if len(of_concepts) > 1 and not any(one & other for one, other in combinations(of_concepts, 2)):
         log.warning(
             "No two tasks have a wording of the same name, so a report will not measure their coherence."
