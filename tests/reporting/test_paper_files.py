@@ -77,7 +77,8 @@ def assert_refitted(folder):
     errors = np.sqrt(2 * ours["p_lead"] * (2 - ours["p_lead"]) / 2000).mask(
         ours["lead_test"] == "mixed model", 0
     )
-    assert ((refitted["p_lead"] - ours["p_lead"]).abs() < 4 * errors + 0.002).all()
+    untested = refitted["p_lead"].isna() & ours["p_lead"].isna()
+    assert (((refitted["p_lead"] - ours["p_lead"]).abs() < 4 * errors + 0.002) | untested).all()
     return ours
 
 

@@ -60,6 +60,7 @@ compare <- function(outcome, term, rows, smaller, larger, nAGQ = 1) {
     message(comparison, ", ", outcome, ", ", term, ": ", conditionMessage(problem))
     list(NA, NA, NA)
   })
+  if (test[[2]] %in% 0) test <- list(NA, NA, NA) # The design cannot tell this term from the others.
   papers <<- rbind(papers, data.frame(comparison, outcome, term, chi2 = test[[1]], df = test[[2]], p = test[[3]]))
 }
 {% for one in comparisons %}
