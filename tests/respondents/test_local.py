@@ -229,6 +229,16 @@ def test_changed_weights_and_missing_models_are_refused(tmp_path, items):
     assert not (tmp_path / "other").exists()
 
 
+@pytest.mark.models
+@pytest.mark.parametrize(("stated", "used"), [("bfloat16", "bfloat16"), (None, "float32")])
+def test_the_automatic_precision_is_known_before_the_weights_load(tmp_path, stated, used):
+    settings = Path(tiny_model(tmp_path, "llama")) / "config.json"
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"dtype": stated}))
+    model = LocalModel(str(tmp_path), dtype="auto", batch_size=None)
+    assert model.dtype == used and "model" not in vars(model)
+    assert ask(model, [Request("Hello", 2)])[0].text and str(model.model.dtype) == f"torch.{used}"
+
+
 def made_to_write(model, text):
     """Have a model write this text, whatever it is asked, and then end."""
     import torch

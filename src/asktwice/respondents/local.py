@@ -28,6 +28,7 @@ class LocalModel:
     """Making one reads the model's configuration. The weights load when it is first asked.
 
     `template_args` go to the chat template. One that writes the date into its prompts is told that it is `today`.
+    The attribute `dtype` names the precision in use, which for "auto" is the one that the configuration states.
     """
 
     def __init__(
@@ -36,7 +37,7 @@ class LocalModel:
         *,
         revision: str | None = None,
         dtype: str = "float32",
-        batch_size: int = 32,
+        batch_size: int | None = None,
         template_args: Mapping[str, Any] | None = None,
         today: date | None = None,
     ) -> None:
@@ -45,11 +46,12 @@ class LocalModel:
                 f"Running {model} on this machine needs torch and transformers. Use `make run`, or install "
                 f'them with `pip install ".[models]"`. For a model on a server, give {option("base_url")}.'
             )
-        self.name, self.dtype, self.batch_size = model, dtype, batch_size
+        self.name, self.batch_size = model, batch_size or 32
         self.template_args, self.today = dict(template_args or {}), today or date.today()
         self._source = {"revision": revision, "local_files_only": offline(), "trust_remote_code": False}
         self._shown: dict[int, bool] = {}
         self.config = self._load("AutoConfig")
+        self.dtype = _published_dtype(self.config) if dtype == "auto" else dtype
         if Path(model).is_dir():
             self.revision = _folder_digest(Path(model))
         else:
@@ -235,6 +237,12 @@ class LocalModel:
                 words = [place for place, token in enumerate(row) if token not in tokenizer.all_special_ids]
                 mean = states[i, words or list(range(len(row)))].mean(dim=0).tolist()
                 yield first + i, Reply(vector=[float(f"{x:.5g}") for x in mean], prompt_tokens=len(row))
+
+
+def _published_dtype(config: Any) -> str:
+    """The half precision that a configuration states, or else float32. It is the same on every machine."""
+    stated = str(config.dtype or config.get_text_config().dtype).removeprefix("torch.")
+    return stated if stated in ("bfloat16", "float16") else "float32"
 
 
 def _worth_showing(record: logging.LogRecord) -> bool:
