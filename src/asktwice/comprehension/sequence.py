@@ -157,7 +157,7 @@ def own_formula(
 
 def _baseline(rows: pd.DataFrame) -> dict[str, str]:
     levels = {"setting": OPEN, "agent": PEOPLE}
-    return {name: level for name, level in levels.items() if level in set(rows[name])}
+    return {name: level for name, level in levels.items() if rows[name].eq(level).any()}
 
 
 def glmm_rows(trials: pd.DataFrame, outcome: str, by: Iterable[str] = ()) -> pd.DataFrame:

@@ -7,17 +7,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
 
 from asktwice.errors import InputError
 from asktwice.stats.intervals import exact_interval
+from asktwice.stats.pooling import pooled
 from asktwice.stats.r_bridge import call_r
 
 INTERCEPT = "intercept"
 MOST_COEFFICIENTS = 20  # Beyond this the exact fit takes minutes, and callers ask for the approximate one.
+POOLED_ABOVE = 10_000  # Rows of counts. Up to the size of the paper's study, a fit is a plain call of glmer.
 ALIASED = "The design cannot tell this term from the others."
 APPROXIMATE = "Fitted with nAGQ = 0, to save time."
 _RANDOM = re.compile(r"\([^()|]*\|[^()]*\)")
+_INTERCEPT_OF = re.compile(r"\(\s*1\s*\|\s*(\w+)\s*\)")
 _NAME = re.compile(r"[A-Za-z_]\w*")
 # lme4's own words hold gradients that differ between machines; they are kept in `MixedFit.messages`.
 _SINGULAR = "Singular fit: a random effect's variance is estimated at its bound."
@@ -61,8 +64,9 @@ def fit_glmm(
     """Fit a logistic `glmer` to a 0/1 outcome, leaving out rows where the outcome is missing.
 
     `baseline` names each factor's reference level (default: the first in sorted order). `counts` sums
-    identical rows into binomial counts, which gives the same estimates faster. `quick` is for refits by the
-    thousand: a looser optimiser, and no Hessian, so no gradient check and slightly different errors.
+    identical rows into binomial counts, and in a large study pools the people who are alike, which gives the same
+    estimates faster. `quick` is for refits by the thousand: a looser optimiser, and no Hessian, so no gradient
+    check and slightly different errors.
     `approximate` is lme4's nAGQ = 0, which finds the coefficients together with the random effects.
     """
     outcome, fixed, random = _split(formula)
@@ -74,21 +78,23 @@ def fit_glmm(
         rows = rows.groupby(predictors)[outcome].agg(right_="sum", all_="size").reset_index()
     else:
         rows = rows.assign(right_=rows[outcome], all_=1)
+    group = _to_pool(rows, fixed, random) if counts and len(rows) > POOLED_ABOVE else ""
+    rows = pooled(rows, group) if group else rows
     finite, notes = _separation(rows, outcome, fixed)
     sent, labels = _encode(rows, baseline or {})
     if finite.any():
         response = "cbind(right_, all_ - right_)" if counts else outcome
         result = call_r(
-            "fit_binomial", response, fixed, random, sent.assign(finite_=finite), quick, approximate
+            "fit_binomial", response, fixed, random, sent.assign(finite_=finite), quick, approximate, group
         )
         notes += [APPROXIMATE] if approximate else []
     else:
         result = {"error": ["nothing varies within its cells"], "said": []}
     if counts and "error" not in result:  # Without the binomial coefficients it is the trials' likelihood.
-        result["log_likelihood"][0] -= np.log(special.binom(rows["all_"], rows["right_"])).sum()
+        result["log_likelihood"][0] -= _log_binomial(rows["all_"], rows["right_"]).sum()
     fit = _tidy(formula, result, labels, observations, notes)
     z = fit.coefficients["estimate"] / fit.coefficients["se"]
-    fit.coefficients[["z", "p"]] = np.column_stack([z, 2 * stats.norm.sf(z.abs())])
+    fit.coefficients[["z", "p"]] = np.column_stack([z, 2 * special.ndtr(-z.abs())])
     return fit
 
 
@@ -98,7 +104,7 @@ def fit_lmm(formula: str, data: pd.DataFrame) -> MixedFit:
     result = call_r("fit_linear", formula, sent)
     fit = _tidy(formula, result, labels, len(sent), [])
     t, df = fit.coefficients["estimate"] / fit.coefficients["se"], np.array(result.get("df", []))
-    fit.coefficients[["df", "t", "p"]] = np.column_stack([df, t, 2 * stats.t.sf(t.abs(), df)])
+    fit.coefficients[["df", "t", "p"]] = np.column_stack([df, t, 2 * special.stdtr(df, -t.abs())])
     return fit
 
 
@@ -113,7 +119,7 @@ def likelihood_ratio_test(smaller: MixedFit, larger: MixedFit) -> dict[str, Any]
         test = {"chi2": np.nan, "df": np.nan, "p": np.nan}
     else:
         notes += ["The larger model fits worse, so it did not reach its optimum."] if gain < -1e-3 else []
-        test = {"chi2": max(2 * gain, 0.0), "df": df, "p": float(stats.chi2.sf(2 * gain, df))}
+        test = {"chi2": max(2 * gain, 0.0), "df": df, "p": float(special.chdtrc(df, max(2 * gain, 0.0)))}
     return test | {"note": " ".join(dict.fromkeys(notes))}
 
 
@@ -135,6 +141,17 @@ def _split(formula: str) -> tuple[str, str, str]:
     if not random or "(" in fixed:
         raise InputError(f"{formula}: write it like `accuracy ~ model * setting + (1 | item)`.")
     return outcome.strip(), fixed or "1", " + ".join(random)
+
+
+def _to_pool(rows: pd.DataFrame, fixed: str, random: str) -> str:
+    """Of the groups that have a random intercept and no other part in the model, that with the most levels, or ""."""
+    names = _NAME.findall(f"{fixed} {random}")
+    groups = [name for name in _INTERCEPT_OF.findall(random) if names.count(name) == 1]
+    return max(groups, key=lambda name: rows[name].nunique(), default="")
+
+
+def _log_binomial(n: pd.Series, k: pd.Series) -> np.ndarray:
+    return special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1)
 
 
 def _model_rows(formula: str, data: pd.DataFrame) -> pd.DataFrame:

@@ -36,10 +36,44 @@ control_for <- function(quick) {
   do.call(lme4::glmerControl, c(list(calc.derivs = TRUE), limits))
 }
 
+# The steps of glmer, as `?modular` gives them, for rows in which each level of `group` is a pool of `size_` alike ones
+# (see pooling.py). Dividing a pool's column of Z by the root of its size gives it the penalty of all its members. The
+# log determinant then counts one member of each pool, and the others' share is added here.
+pooled_glmer <- function(formula, data, group, control, nAGQ = 1, start = NULL) {
+  control$checkControl$check.nlev.gtr.1 <- if (max(data$size_) > 1) "ignore" else "stop" # One pool may hold everyone.
+  parts <- lme4::glFormula(formula, data, binomial, control = control)
+  random <- parts$reTrms
+  term <- match(group, names(random$cnms))
+  pool <- as.integer(random$flist[[group]])
+  size <- data$size_[match(seq_len(max(pool)), pool)]
+  scale <- replace(rep(1, nrow(random$Zt)), random$Gp[term] + seq_along(size), 1 / sqrt(size))
+  parts$reTrms$Zt <- scale * random$Zt
+  own_theta <- sum(choose(lengths(random$cnms)[seq_len(term)] + 1, 2))
+  deviance <- do.call(lme4::mkGlmerDevfun, c(parts, list(control = control, nAGQ = 0)), envir = asNamespace("lme4"))
+  state <- environment(deviance)
+  state$of_everyone <- function(par) {
+    deviance(par) + sum((size - 1) * log1p(par[own_theta]^2 * rowsum(state$pp$Xwts^2, pool) / size))
+  }
+  whole <- function(par) of_everyone(par)
+  environment(whole) <- state # lme4 looks there for the model.
+  optimum <- function(stage, ...) {
+    lme4::optimizeGlmer(whole, control$optimizer[[stage]], control = control$optCtrl, stage = stage, nAGQ = stage - 1, ...)
+  }
+  found <- optimum(1, start = start["theta"], calc.derivs = FALSE, boundary.tol = if (nAGQ) 0 else control$boundary.tol)
+  if (nAGQ) {
+    deviance <- lme4::updateGlmerDevfun(deviance, parts$reTrms)
+    found <- optimum(2, start = c(list(theta = found$par), start["fixef"]), calc.derivs = control$calc.derivs)
+  }
+  checked <- if (control$calc.derivs) lme4::checkConv(attr(found, "derivs"), found$par, control$checkConv, state$lower)
+  lme4::mkMerMod(state, found, parts$reTrms, parts$fr, lme4conv = checked)
+}
+
 # lme4's gradient check often fails by a hair on one processor and passes on another. So a fit that draws its
 # warning is taken further with BOBYQA, as `?convergence` advises, and only a warning that remains is reported.
-converged_glmer <- function(formula, data, control, approximate) {
-  fit_with <- function(...) lme4::glmer(formula, data, family = binomial, ...)
+converged_glmer <- function(formula, data, control, approximate, pooled) {
+  fit_with <- function(...) {
+    if (nzchar(pooled)) pooled_glmer(formula, data, pooled, ...) else lme4::glmer(formula, data, family = binomial, ...)
+  }
   if (approximate) return(fit_with(control = control, nAGQ = 0))
   first <- collecting(list(fit = fit_with(control = control)))
   if (!is.null(first$error)) stop(first$error)
@@ -52,8 +86,8 @@ converged_glmer <- function(formula, data, control, approximate) {
 }
 
 # `finite_` is 0 for rows in cells whose outcome never varies. Their coefficients run to infinity and
-# their likelihood to 1, so the limit of the fit is the fit without them.
-fit_binomial <- function(outcome, fixed, random, data, quick, approximate) collecting({
+# their likelihood to 1, so the limit of the fit is the fit without them. `pooled` names the group whose levels are pools, if any.
+fit_binomial <- function(outcome, fixed, random, data, quick, approximate, pooled) collecting({
   finite <- data$finite_ == 1
   x <- model.matrix(as.formula(paste("~", fixed)), data)
   terms <- colnames(x)
@@ -68,7 +102,7 @@ fit_binomial <- function(outcome, fixed, random, data, quick, approximate) colle
     fixed <- "0 + x_"
   }
   formula <- as.formula(paste(outcome, "~", fixed, "+", random))
-  fit <- converged_glmer(formula, data[finite, , drop = FALSE], control_for(quick || approximate), approximate)
+  fit <- converged_glmer(formula, data[finite, , drop = FALSE], control_for(quick || approximate), approximate, pooled)
   estimate <- se <- rep(NA_real_, length(terms))
   estimate[columns] <- lme4::fixef(fit)
   se[columns] <- sqrt(diag(as.matrix(vcov(fit))))
