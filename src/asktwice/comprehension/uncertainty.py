@@ -1,6 +1,7 @@
 """Intervals for accuracy and stability, and for their differences between items. These go beyond the paper."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -40,10 +41,21 @@ def rate_intervals(
             if row.max():
                 interval = two_way_interval(counts[0], counts[1], most=len(at))
             else:
-                interval = bootstrap_interval(counts[0, 0], counts[1, 0], stream(seed, outcome), draws)
+                interval = _own_interval(
+                    tuple(sorted(zip(*counts[:, 0].tolist(), strict=True))), outcome, draws, seed
+                )
             names = key if isinstance(key, tuple) else (key,)
             rows.append((*names, outcome, int(total[at].sum()), hits[at].sum() / total[at].sum(), *interval))
     return pd.DataFrame(rows, columns=[*by, "outcome", "n", "rate", "low", "high"])
+
+
+@lru_cache(maxsize=4096)
+def _own_interval(
+    scores: tuple[tuple[float, ...], ...], outcome: str, draws: int, seed: int
+) -> tuple[float, float]:
+    """One respondent's interval, from its hits and total on each unit. In a large sample many have the same scores."""
+    hits, total = np.transpose(scores)
+    return bootstrap_interval(hits, total, stream(seed, outcome), draws)
 
 
 def between_items(first: pd.DataFrame, second: pd.DataFrame, draws: int, seed: int) -> dict[str, float]:
