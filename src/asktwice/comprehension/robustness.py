@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from asktwice.comprehension.analysis import OUTCOMES, item_table, outcome_cells, with_coding
 from asktwice.comprehension.sequence import TEST_COLUMNS, Sequence, all_tests
@@ -39,7 +39,7 @@ def signal_detection(trials: pd.DataFrame, *, draws: int = DRAWS, seed: int = 0)
         for kind in np.unique(kinds):
             weights[1:, kinds == kind] = bootstrap_weights(random, int((kinds == kind).sum()), draws)
         z = {
-            answer: stats.norm.ppf(
+            answer: special.ndtri(
                 (weights @ counts["sum"][answer] + 0.5) / (weights @ counts["size"][answer] + 1)
             )
             for answer in ("yes", "no")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from asktwice.data.responses import PEOPLE, Judgements
 from asktwice.stats.choice_model import Choices
@@ -89,8 +89,8 @@ def screen_participants(trials: Trials, model: ChoiceModel) -> pd.DataFrame:
     """
     counts = pd.Series(model.hits).groupby(trials.raters).agg(["sum", "size"])
     hits, total, chance = counts["sum"].to_numpy(), counts["size"].to_numpy(), 1 / trials.choices.options
-    p = stats.binom.sf(hits - 1, total, chance)
-    poor = stats.binom.cdf(hits, total, (1 + chance) / 2) < 0.05
+    p = scipy.stats.binom.sf(hits - 1, total, chance)
+    poor = scipy.stats.binom.cdf(hits, total, (1 + chance) / 2) < 0.05
     return pd.DataFrame(
         {
             "rater": counts.index,

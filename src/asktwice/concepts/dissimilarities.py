@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
-from scipy.stats import rankdata
 
 from asktwice.concepts.choices import Trials, are_people, read_trials
 from asktwice.concepts.undefined import MIN_CONCEPTS as MIN_CONCEPTS
@@ -145,7 +145,7 @@ def _of_ratings(source: Judgements) -> Dissimilarities:
     pair, raters = n * i - i * (i + 1) // 2 + j - i - 1, table["rater"].astype(str).to_numpy()
     order = np.lexsort([ratings, pair, pd.factorize(raters, sort=True)[0]])
     # A mean of raw ratings would change order under a monotone change of the scale, so ranks come first.
-    pair, ranks, size = pair[order], rankdata(ratings)[order] - 0.5, n * (n - 1) // 2
+    pair, ranks, size = pair[order], scipy.stats.rankdata(ratings)[order] - 0.5, n * (n - 1) // 2
     cells = (np.append(pair, size + pair), np.tile(np.arange(len(pair)), 2))
     sums = sparse.csr_array((np.append(ranks, np.ones(len(pair))), cells), shape=(2 * size, len(pair)))
 

@@ -5,7 +5,7 @@ from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from asktwice.concepts.analysis import is_main, task_order
 from asktwice.concepts.dissimilarities import MIN_CONCEPTS
@@ -30,7 +30,7 @@ STATISTICS: dict[str, Callable[[np.ndarray, np.ndarray, int], float]] = {
     "Procrustes, matrices": lambda a, b, _: procrustes_r2(a, b),
     "Procrustes, coordinates": lambda a, b, k: procrustes_r2(classical_mds(a, k), classical_mds(b, k)),
     "Pearson": lambda a, b, _: _signed_square(_triangle(a), _triangle(b)),
-    "Spearman": lambda a, b, _: _signed_square(*(stats.rankdata(_triangle(m)) for m in (a, b))),
+    "Spearman": lambda a, b, _: _signed_square(*(scipy.stats.rankdata(_triangle(m)) for m in (a, b))),
 }
 
 

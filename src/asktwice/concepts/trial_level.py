@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
+from scipy import sparse, special
 
 from asktwice.concepts.analysis import main_tasks
 from asktwice.concepts.choices import are_people, read_trials
@@ -22,7 +22,7 @@ def option_order(sources: Iterable[Judgements]) -> pd.DataFrame:
             first = pd.Series(trials.choices.places[ordered, 0] == 0)
             rates = first.groupby(trials.raters[ordered]).mean()
             if are_people(source, trials.raters) and len(rates) > 2:
-                half = stats.t.ppf(1 - TAIL, len(rates) - 1) * rates.sem()
+                half = special.stdtrit(len(rates) - 1, 1 - TAIL) * rates.sem()
                 low, high = max(first.mean() - half, 0), min(first.mean() + half, 1)
             else:
                 low, high = exact_interval(int(first.sum()), len(first))

@@ -1,9 +1,9 @@
 """When a source has no structure to compare. The rank analysis and Procrustes both go by this one rule."""
 
 import numpy as np
+import scipy
 from scipy import sparse
 from scipy.spatial.distance import pdist
-from scipy.stats import rankdata
 
 from asktwice.concepts.choices import Trials, read_trials
 from asktwice.concepts.encoded import Encoded, encode, pair_codes
@@ -66,7 +66,9 @@ def _of_ratings(data: Encoded) -> str:
     counts = np.bincount(pairs)
     if len(counts) < len(data.concepts):
         return _FEW_PAIRS
-    alike = any(np.ptp(np.bincount(pairs, one) / counts) < 1e-9 for one in (ratings, rankdata(ratings)))
+    alike = any(
+        np.ptp(np.bincount(pairs, one) / counts) < 1e-9 for one in (ratings, scipy.stats.rankdata(ratings))
+    )
     return _ALL_ALIKE if alike else ""
 
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, special
+import scipy
+from scipy import special
 
 from asktwice.data.responses import MODEL, OPEN, PEOPLE, REPETITIONS, TRIAL_COLUMNS
 from asktwice.stats.glmm import fit_glmm
@@ -35,7 +36,7 @@ def intercept_for(accuracy: float, *sds: float) -> float:
     """The logit at which normal effects of these sizes give this mean accuracy."""
     nodes, weights = np.polynomial.hermite_e.hermegauss(61)
     spread = np.sqrt(np.sum(np.square(sds)))
-    return optimize.brentq(
+    return scipy.optimize.brentq(
         lambda a: special.expit(a + spread * nodes) @ weights / weights.sum() - accuracy, -30, 30
     )
 

@@ -1,7 +1,7 @@
 """A test of whether choices hold any structure, beyond a preference for a position or a liking for words."""
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 from scipy.spatial.distance import pdist, squareform
 
 from asktwice.stats.choice_model import ChoiceFit, Choices, Setting, fit_choices
@@ -25,7 +25,7 @@ def structure_p(choices: Choices, random: np.random.Generator) -> float:
         fit, bias = (fit_choices(training, one, random) for one in (setting, _BIAS_ONLY))
         scores[held] = _scores(fit, bias, choices.take(held))
     totals = np.bincount(choices.questions, scores)
-    return float(stats.norm.sf(totals.sum() / max(np.sqrt(2 * (totals**2).sum()), 1e-12)))
+    return float(special.ndtr(-totals.sum() / max(np.sqrt(2 * (totals**2).sum()), 1e-12)))
 
 
 def _scores(fit: ChoiceFit, bias: ChoiceFit, held: Choices) -> np.ndarray:

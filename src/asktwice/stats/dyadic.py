@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 _MOST = 1 - 1e-9  # A perfect correlation has no Fisher's z.
 
@@ -23,7 +23,7 @@ class Spread:
     @property
     def margin(self) -> np.ndarray:
         """Half the width of a 95% interval."""
-        return stats.t.ppf(0.975, self.freedom) * self.error
+        return special.stdtrit(self.freedom, 0.975) * self.error
 
     def around_correlation(self, rho: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The ends of a 95% interval that is symmetric in Fisher's z, and so lies between -1 and 1."""
@@ -47,7 +47,7 @@ def compare(first: np.ndarray, second: np.ndarray, spreads: Sequence[Spread]) ->
         np.tanh(z.mean(axis=0) + end / 2) - np.tanh(z.mean(axis=0) - end / 2)
         for end in (gap - spread.margin, gap + spread.margin)
     )
-    difference, p = first - second, 2 * stats.t.sf(np.abs(gap) / spread.error, spread.freedom)
+    difference, p = first - second, 2 * special.stdtr(spread.freedom, -np.abs(gap) / spread.error)
     return {
         "difference": difference,
         "low": np.minimum(low, difference),

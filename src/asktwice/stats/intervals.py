@@ -4,14 +4,16 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special, stats
+from scipy import special
 
 TAIL = 0.025
 
 
 def exact_interval(successes: int, trials: int) -> tuple[float, float]:
     """The Clopper-Pearson interval of a proportion."""
-    low, high = stats.binomtest(successes, trials).proportion_ci(1 - 2 * TAIL, "exact")
+    failures = trials - successes
+    low = special.betaincinv(successes, failures + 1, TAIL) if successes else 0
+    high = special.betaincinv(successes + 1, failures, 1 - TAIL) if failures else 1
     return float(low), float(high)
 
 
@@ -64,7 +66,7 @@ def two_way_interval(hits: np.ndarray, total: np.ndarray, most: int) -> tuple[fl
 
 def wilson_interval(rate: float, size: float, df: float) -> tuple[float, float]:
     """Wilson's interval of a proportion, for an effective sample size that was estimated with these df."""
-    pseudo = stats.t.ppf(1 - TAIL, df) ** 2 / size
+    pseudo = special.stdtrit(df, 1 - TAIL) ** 2 / size
     centre, half = rate + pseudo / 2, np.sqrt(pseudo * (rate * (1 - rate) + pseudo / 4))
     return float(max((centre - half) / (1 + pseudo), 0)), float(min((centre + half) / (1 + pseudo), 1))
 
@@ -74,13 +76,13 @@ def welch(difference: float, variances: np.ndarray, dfs: np.ndarray) -> dict[str
     if not variances.sum() > 1e-14:
         return {"difference": difference, "low": np.nan, "high": np.nan, "p": np.nan}
     se, df = np.sqrt(variances.sum()), variances.sum() ** 2 / (variances**2 / dfs).sum()
-    half, p = stats.t.ppf(1 - TAIL, df) * se, 2 * stats.t.sf(abs(difference) / se, df)
+    half, p = special.stdtrit(df, 1 - TAIL) * se, 2 * special.stdtr(df, -abs(difference) / se)
     return {"difference": difference, "low": difference - half, "high": difference + half, "p": p}
 
 
 def expanded_tail(clusters: int) -> float:
     """The tail of a percentile interval, narrowed for the small number of clusters (Hesterberg, 2014)."""
-    return float(stats.norm.cdf(np.sqrt(clusters / (clusters - 1)) * stats.t.ppf(TAIL, clusters - 1)))
+    return float(special.ndtr(np.sqrt(clusters / (clusters - 1)) * special.stdtrit(clusters - 1, TAIL)))
 
 
 def expanded_interval(draws: np.ndarray, clusters: int) -> tuple[float, float]:
@@ -110,6 +112,6 @@ def r2_interval(estimate: float, draws: np.ndarray, df: float = np.inf) -> tuple
     A resampled data set is noisier than the real one, so draws of r² lie below the estimate and their
     percentiles would miss. Only their spread is used.
     """
-    half = stats.t.ppf(1 - TAIL, df) * fisher_spread(draws)
+    half = special.stdtrit(df, 1 - TAIL) * fisher_spread(draws)
     low, high = np.tanh(np.maximum(fisher(estimate) + np.array([-half, half]), 0)) ** 2
     return float(low), float(high)

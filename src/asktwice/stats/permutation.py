@@ -13,7 +13,8 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy import linalg, special, stats
+import scipy
+from scipy import linalg, special
 
 from asktwice.stats.cells import FEWEST_UNITS, Cells, Term, blocks_for, variables_of
 from asktwice.stats.intervals import TAIL
@@ -268,4 +269,4 @@ def _orders(seed: int, draws: int, units: int) -> np.ndarray:
 def _rotations(seed: int, draws: int, units: int) -> np.ndarray:
     """Random rotations of centred values that leave them centred."""
     centred = linalg.helmert(units)
-    return centred.T @ stats.ortho_group.rvs(units - 1, draws, stream(seed, "rotations")) @ centred
+    return centred.T @ scipy.stats.ortho_group.rvs(units - 1, draws, stream(seed, "rotations")) @ centred

@@ -1,7 +1,7 @@
 """Rank correlations between dissimilarities, over all pairs of concepts and within groups of concepts."""
 
 import numpy as np
-from scipy.stats import rankdata
+import scipy
 
 from asktwice.stats.dyadic import small_sample_factors
 from asktwice.stats.resampling import orders_within
@@ -131,5 +131,5 @@ class PairSpace:
 
 
 def _standard_ranks(values: np.ndarray) -> np.ndarray:
-    centred = rankdata(values) - (len(values) + 1) / 2
+    centred = scipy.stats.rankdata(values) - (len(values) + 1) / 2
     return centred / np.sqrt((centred**2).mean()) if centred.any() else centred

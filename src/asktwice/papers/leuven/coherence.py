@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from asktwice.concepts.comparisons import Comparison, Correlations, Layout, shared_concepts
 from asktwice.concepts.dissimilarities import Dissimilarities, dissimilarities
@@ -56,7 +56,7 @@ def across_categories(shared: pd.DataFrame) -> pd.DataFrame:
     shared = shared.dropna(subset="difference")
     low = high = p = np.nan
     if len(shared) > 1:
-        test = stats.ttest_1samp(shared["difference"], 0)
+        test = scipy.stats.ttest_1samp(shared["difference"], 0)
         (low, high), p = test.confidence_interval(), test.pvalue
     counts = {"categories": len(shared), "concepts": shared["concepts"].sum()}
     means = {column: shared[column].mean() for column in ("rho", "other_rho", "difference")}
