@@ -1,4 +1,4 @@
-"""Every released make target, notebook parameter and column of a notebook's table is still there.
+"""Every released make target, notebook parameter, figure, table and column is still there.
 
 A later release may add to any list here, and may take nothing away.
 """
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from released.common import each_stored, missing, read_json
+from released.common import each_release, missing, read_json
 from support.making import make
 
 import asktwice
@@ -38,6 +38,18 @@ NOTEBOOKS = {
     "18_leuven": "draws seed",
     "19_reasoning": "runs draws seed",
 }
+RETIRED = {
+    "data/processed/split_halves.csv",
+    *(
+        f"data/processed/simulations/{name}_checks.csv"
+        for name in ("agreement", "comprehension", "concepts", "design", "unrelated")
+    ),
+}
+
+
+def released_outputs(release):
+    """Each table of a release's notebooks with its columns, and each figure with none."""
+    return read_json(release.parent / f"outputs/{release.name}.json")
 
 
 @pytest.mark.parametrize(
@@ -86,12 +98,39 @@ def test_the_scorecard_keeps_its_columns():
     assert missing(columns, pd.read_csv(ROOT / "data/processed/scorecard.csv").columns) == []
 
 
-@each_stored("processed.json")
-def test_each_table_of_the_notebooks_keeps_its_columns_in_order(release, name):
-    released = {one["table"]: one["columns"] for one in read_json(release / f"{name}.json")["tables"]}
+def in_the_manual():
+    """The names in the first column of the manual's table of outputs that have gone."""
+    section = (
+        (ROOT / "docs/scorecard.md")
+        .read_text(encoding="utf-8")
+        .partition("## Outputs of earlier releases")[2]
+    )
+    return [name for cell in re.findall(r"(?m)^\|([^|]*)", section) for name in re.findall(r"`(.+?)`", cell)]
+
+
+@each_release
+def test_only_the_outputs_that_the_manual_retires_are_gone(release):
+    gone = {name for name in released_outputs(release) if not (ROOT / name).exists()}
+    assert gone == RETIRED & released_outputs(release).keys()
+    assert {name.removeprefix("data/processed/") for name in gone} <= set(in_the_manual())
+
+
+@each_release
+def test_each_table_of_the_notebooks_begins_with_its_released_columns(release):
+    released = {name: columns for name, columns in released_outputs(release).items() if name not in RETIRED}
+    if release.name == "7e01144":  # dc42daf put a column in the middle, so that no order can suit both.
+        released["data/processed/scorecard_counts.csv"].insert(5, "not comparable")
     found = {
-        table: [column for column in pd.read_csv(path, nrows=0) if column in columns]
-        for table, columns in released.items()
-        if (path := ROOT / "data/processed" / table).exists()
+        name: list(pd.read_csv(ROOT / name, nrows=0))[: len(columns)] if columns else []
+        for name, columns in released.items()
     }
     assert found == released
+
+
+@each_release
+def test_a_notebook_still_writes_each_released_output(release):
+    """`make all` deletes nothing, so a file would stay, and go stale, after its cell had been removed."""
+    cells = [cell for path in (ROOT / "notebooks").glob("[0-9]*.ipynb") for cell in read_json(path)["cells"]]
+    written = set(re.findall(r'(\w+)"', "\n".join("".join(cell["source"]) for cell in cells)))
+    names = [Path(name) for name in released_outputs(release).keys() - RETIRED]
+    assert [name for name in names if name.parent.name != "simulations" and name.stem not in written] == []

@@ -300,14 +300,15 @@ def write_analyses(scratch):
         write_json(f"analyses/{name}.json", arguments | {"calls": calls})
 
 
-def write_processed_columns():
-    """Keep the header of each table that the notebooks write, apart from the simulations' checks."""
-    folder = Path(asktwice.__file__).parents[2] / "data/processed"
-    tables = [path for path in sorted(folder.rglob("*.csv")) if not path.match("simulations/*_checks.csv")]
-    headers = [
-        {"table": path.relative_to(folder).as_posix(), "columns": list(pd.read_csv(path))} for path in tables
-    ]
-    write_json("processed.json", {"tables": headers})
+def write_outputs(release):
+    """Keep the name of each table and figure that the notebooks write, and each table's columns."""
+    root = Path(asktwice.__file__).parents[2]
+    outputs = {
+        path.relative_to(root).as_posix(): list(pd.read_csv(path)) if path.suffix == ".csv" else []
+        for path in sorted([*root.glob("data/processed/**/*.csv"), *root.glob("figures/*")])
+    }
+    rows = ",\n".join(f" {json.dumps(name)}: {json.dumps(columns)}" for name, columns in outputs.items())
+    (release.parent / f"outputs/{release.name}.json").write_text(f"{{\n{rows}\n}}\n")
 
 
 def main(folder):
@@ -321,7 +322,7 @@ def main(folder):
         write_exports(Path(scratch))
         write_analyses(Path(scratch))
     write_stored_site()
-    write_processed_columns()
+    write_outputs(Path.cwd())
     for path in [*Path("runs").iterdir(), *Path("exports").iterdir(), Path("files/simulated_trials.csv")]:
         write_json(f"tables/{path.parent}-{path.stem}.json", as_data(asktwice.load(path)))
     assert command("items", "--n", 8, "--seed", 5, "--out", "tables/items-8-5.csv") == 0
