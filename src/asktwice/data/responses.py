@@ -79,6 +79,8 @@ class Judgements:
     options: Options | None = None  # Set for every choice among concepts.
     # Behind a matrix of features, each reply's `rater` and `concept`, and any `feature` with its `value`.
     replies: pd.DataFrame | None = None
+    # The columns of a matrix of listed features that may be private, such as a phrase kept as it was typed.
+    private: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         if self.task == TRIPLETS and self.options is None:

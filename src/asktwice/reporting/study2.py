@@ -3,11 +3,13 @@
 from asktwice.concepts.analysis import within
 from asktwice.concepts.comparisons import ALL, WITHIN
 from asktwice.concepts.contrasts import ALIGNMENT, COHERENCE
-from asktwice.data.responses import PEOPLE, RATINGS, TRIPLETS
+from asktwice.concepts.study import Concepts
+from asktwice.data.responses import LISTED, PEOPLE, RATINGS, TRIPLETS
 from asktwice.display.showing import Outputs, picture, say, show, show_any
 from asktwice.reporting.baseline import Compared
 from asktwice.reporting.concept_findings import own_names
 from asktwice.stats.r_bridge import HOW_TO_GET_R, r_available
+from asktwice.tasks.parts.features import shareable
 
 _MOST_RATINGS = 20_000
 _POOLED = f"scope in ('{ALL}', '{WITHIN}')"
@@ -29,7 +31,8 @@ def sources(data: Compared) -> Outputs:
     study = data.concepts
     reasons = [f"{name}: {method} is undefined, as {why}." for (name, method), why in study.undefined.items()]
     outputs: Outputs = [show(study.sources), say(*reasons)]
-    outputs += show_any(study.listed_features, fold="The features listed for each concept")
+    listed = Concepts([shareable(source) for source in data.own.judgements if source.variant == LISTED])
+    outputs += show_any(listed.listed_features, fold="The features listed for each concept")
     for source in data.own.judgements:
         if source.agent != PEOPLE and {"reply", "status"} <= set(source.table.columns):
             some = source.table.sample(frac=1, random_state=data.seed).groupby("status").head(3)

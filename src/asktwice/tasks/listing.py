@@ -17,7 +17,7 @@ from asktwice.tasks.english.replies import plain_text
 from asktwice.tasks.english.restated import Key
 from asktwice.tasks.layouts.judgement_rows import raters
 from asktwice.tasks.layouts.levels import with_levels
-from asktwice.tasks.parts.features import kept_and_left, listed_counts, transcribed
+from asktwice.tasks.parts.features import kept_and_left, listed_counts, private_features, transcribed
 from asktwice.tasks.parts.kinds import Answer
 from asktwice.tasks.parts.materials import Materials
 from asktwice.tasks.parts.reading import Said
@@ -70,6 +70,7 @@ def _tabulate(replies: pd.DataFrame, materials: Materials) -> Responses:
                     in_order(counts.astype(float), materials),
                     LISTED,
                     replies=rows[["rater", "concept"]],
+                    private=private_features(counts, phrases),
                 )
             )
     return Responses(judgements=tuple(judgements), notes=tuple(notes))
@@ -78,7 +79,7 @@ def _tabulate(replies: pd.DataFrame, materials: Materials) -> Responses:
 def _about_people(unfitted: int, unlisted: list[str]) -> Iterator[str]:
     yield (
         "Your participants' listed features were transcribed by automatic rules, with no review. "
-        f"Phrases that fitted no rule ({unfitted:,}) were kept as written."
+        f"Phrases that fitted no rule ({unfitted:,}) count as features, but are not quoted."
     )
     if unlisted:
         yield f"Nobody listed a feature of {', '.join(unlisted)}, which the listing results leave out."

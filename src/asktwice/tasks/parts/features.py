@@ -5,12 +5,14 @@ A *table of phrases* has a row for each phrase of a list and each feature that t
 that stands for several lists has their number in `lists`.
 """
 
+import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from asktwice.data.responses import FEATURES, LISTED
+from asktwice.data.responses import FEATURES, LISTED, Judgements
 from asktwice.data.spreadsheet.editing import read_edited
 from asktwice.data.spreadsheet.reading import Table, place_of
 from asktwice.data.spreadsheet.values import number
@@ -23,6 +25,10 @@ from asktwice.tasks.parts.reading import Said
 SHEET = "features.csv"
 PHRASE_COLUMNS = ["concept", "run", "phrase", "feature"]
 SHEET_COLUMNS = ["concept", "category", "listed", "phrase", "feature"]
+# An email or web address, a phone or other long number, or a house number with its street.
+_CONTACT = re.compile(
+    r"@|://|\w\.[a-z]{2}|(?:\d[ ()./-]{0,2}){7}|\d\w? (?:\w+ ){1,3}(?:street|road|avenue|lane)\b"
+)
 
 
 def transcribed(lists: Iterable[tuple[str, str, Said]]) -> pd.DataFrame:
@@ -60,6 +66,18 @@ def listed_counts(phrases: pd.DataFrame) -> pd.DataFrame:
     once = rows.drop_duplicates(["concept", "run", "feature"])
     counts = once.groupby(["concept", "feature"])["lists"].sum().unstack(fill_value=0)
     return _ranked(counts.rename_axis(index=None, columns=None))
+
+
+def private_features(counts: pd.DataFrame, phrases: pd.DataFrame) -> frozenset[str]:
+    """The columns of `counts` that no rule made of these phrases, or in which a rule kept someone's contact details."""
+    return frozenset(counts.columns) - {one for one in set(phrases["feature"]) if not _CONTACT.search(one)}
+
+
+def shareable(source: Judgements) -> Judgements:
+    """A source with a number in place of the name of each of its `private` features."""
+    hidden = [name for name in source.table.columns if name in source.private]
+    numbers = {name: f"[phrase {number}]" for number, name in enumerate(hidden, 1)}
+    return replace(source, table=source.table.rename(columns=numbers), private=frozenset())
 
 
 def most_listed(phrases: pd.DataFrame | None, top: int | None) -> list[str]:
