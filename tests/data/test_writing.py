@@ -1,5 +1,6 @@
 """Every command replaces only what it wrote itself, and a failed write leaves everything as it was."""
 
+import re
 import resource
 import shutil
 import subprocess
@@ -11,8 +12,9 @@ import pytest
 from support import simulated_exports as simulated
 from support.small_run import ask, concepts, items, server  # noqa: F401
 
+import asktwice
 from asktwice.cli import main
-from asktwice.data.writing import LEDGER, write_files
+from asktwice.data.writing import COPIES, LEDGER, write_files
 from asktwice.errors import InputError, WriteFailed
 
 # ruff: noqa: F811 (the fixtures are imported)
@@ -29,6 +31,16 @@ COMMANDS = {
 
 def contents(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def copies(folder):
+    kept = (path for path in Path(folder).glob(f"**/{COPIES}-*/**/[!.]*") if path.is_file())
+    return {path.name: path.read_text() for path in kept}
+
+
+def add_a_line(*names):
+    for name in names:
+        Path(name).write_text(Path(name).read_text() + "PAID\n")
 
 
 @pytest.fixture
@@ -53,9 +65,86 @@ def test_the_users_file_is_replaced_only_by_force_and_a_command_can_be_repeated(
     Path(name).write_text("my own work\n")
     refused()
     assert main([*command.split(), "--force"]) == 0 and "my own" not in Path(name).read_text()
-    assert main(command.split()) == 0
+    assert copies(here) == {Path(name).name: "my own work\n"}
+    assert main(command.split()) == 0 and len(copies(here)) == 1
     Path(name).write_text(Path(name).read_text() + "a line that I added\n")
     refused()
+
+
+@pytest.mark.parametrize("name", ["out/pay.csv", "out/index.html", "out/summary.csv", "run/scores.csv"])
+def test_without_a_ledger_an_edit_survives_in_a_copy_outside_the_output(here, capsys, name):
+    command, path = COMMANDS[name].split(), Path(name)
+    assert main(command) == 0
+    written = path.read_text()
+    path.with_name(LEDGER).unlink()
+    add_a_line(name)
+    assert main(command) == 0 and path.read_text() == written
+    assert copies(here)[path.name] == written + "PAID\n" and list(here.glob("out/*/*.new.*")) == []
+    (kept,) = here.glob(f"**/{COPIES}-*")
+    assert re.search(rf"Kept a copy of .*{name}.* in {kept}", capsys.readouterr().err)
+    assert kept.parent == (here / "out" if path.name == "pay.csv" else here)
+
+
+@pytest.mark.parametrize(("name", "command"), COMMANDS.items())
+def test_a_clone_with_the_line_endings_of_windows_is_not_edited(here, name, command):
+    assert main(command.split()) == 0
+    folder, git = Path(name).parent, ["git", "-c", "user.name=a", "-c", "user.email=a@example.org"]
+    for step in ("init -q", "add -f .", "commit -qm outputs", "clone -q -c core.autocrlf=true . ../clone"):
+        subprocess.run([*git, *step.split()], cwd=folder, check=True)
+    shutil.rmtree(folder)
+    Path("clone").rename(folder)
+    assert b"\r\n" in Path(name).read_bytes()
+    simulated.write_export(here / "exports", "q", "ratings", simulated.rating_trials("ab"), lambda t: 2)
+    assert main(command.split()) == 0 and copies(here) == {}
+
+
+@pytest.mark.parametrize(
+    ("command", "edited"),
+    [
+        (COMMANDS["out/summary.csv"], "out/summary.csv out/tests.csv out/methods.md out/tables/overview.csv"),
+        (COMMANDS["out/index.html"], "out/index.html out/links.csv out/asktwice/style.css"),
+        (COMMANDS["out/counts.csv"], "run/scores.csv run/counts.csv out/counts.csv out/manifest.json"),
+    ],
+)
+def test_a_refusal_names_every_file_that_force_then_replaces(here, capsys, command, edited):
+    assert main(command.split()) == 0
+    add_a_line(*edited.split())
+    before = contents(here)
+    assert main(command.split()) == 1
+    message = capsys.readouterr().err
+    assert main([*command.split(), "--force"]) == 0
+    replaced = [path for path, text in before.items() if path.name != LEDGER and path.read_bytes() != text]
+    assert {str(path.relative_to(here)) for path in replaced} >= set(edited.split())
+    assert [name for name in edited.split() if name not in message] == []
+    kept = {path.read_bytes() for path in here.glob(f"{COPIES}-*/**/[!.]*") if path.is_file()}
+    assert kept == {before[here / name] for name in edited.split()}
+
+
+def test_copies_are_never_read_as_inputs_or_overwritten(here):
+    Path("runs").mkdir()
+    shutil.move("run", "runs")
+    export = next(Path("exports").iterdir())
+    shutil.copy(export, "exports/twin.csv")
+    assert main(["participants", "exports", "--out", "exports/twin.csv", "--force"]) == 0
+    export.unlink()
+    simulated.write_export(here / "exports", "q", "ratings", simulated.rating_trials("ab"), lambda t: 2)
+    for edit in ("first", "second"):
+        Path("runs/run/counts.csv").write_text(edit)
+        assert main(["score", "runs/run", "--force"]) == 0
+    assert {path.read_text() for path in here.glob(f"runs/{COPIES}-*/run/*")} == {"first", "second"}
+    loaded = asktwice.load(["runs", "exports"])
+    assert len(loaded.trials) == 12 and set(loaded.judgements[0].table["rating"]) == {2}
+
+
+def test_nothing_is_replaced_if_its_copy_cannot_be_made(here, monkeypatch, capsys):
+    def full(*paths):
+        raise OSError(28, "No space left on device")
+
+    add_a_line("run/counts.csv")
+    before = sorted(here.rglob("*")), contents(here)
+    monkeypatch.setattr("shutil.copy2", full)
+    assert main(["score", "run", "--force"]) == 1 and "No space left" in capsys.readouterr().err
+    assert (sorted(here.rglob("*")), contents(here)) == before
 
 
 def test_what_another_command_wrote_is_not_replaced(here):

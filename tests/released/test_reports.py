@@ -172,6 +172,14 @@ def test_a_released_report_is_replaced(copy, release):
             assert [one for one in pd.read_csv(page.parent / path.name) if one in released] == released
 
 
+@each_release
+def test_an_edit_to_a_released_report_survives_with_or_without_its_ledger(copy):
+    summary = copy / "report/summary.csv"
+    summary.write_bytes(edited := summary.read_bytes() + b"my own row\n")
+    command("report", "files/simulated_trials.csv", "--draws", 20)
+    assert edited in contents(copy).values()
+
+
 @each_stored("report/methods.md")
 def test_a_released_ledger_still_protects_what_was_edited(copy, name):
     draft, summary = copy / f"report/{name}.md", copy / "report/summary.csv"

@@ -204,6 +204,79 @@ def test_another_judge_replaces_the_first_only_when_told_to(folder):
     assert [one["judge"] for one in lines(folder)] == ["other"] * 6
 
 
+def copies(folder):
+    return [path.read_bytes() for path in folder.parent.glob(".asktwice-replaced-*/run/judged.jsonl")]
+
+
+@pytest.mark.parametrize(
+    "answer", [fault(401, "No such key"), fault(500, "Down"), completion(None, "length")]
+)
+def test_the_old_readings_stay_if_the_new_judge_gives_none(folder, server, answer):
+    asktwice.score(folder, judge=reader)
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    server.script = lambda call: answer
+    with pytest.raises(RunStopped):
+        asktwice.score(folder, judge="new", base_url=server.url, remove_judge=True, retries=0)
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before and copies(folder) == []
+
+
+def test_discarded_readings_have_a_copy_even_if_the_new_judge_stops_halfway(folder):
+    asktwice.score(folder, judge=reader)
+    first, answers = (folder / "judged.jsonl").read_bytes(), ["No", "No"]
+    with pytest.raises(IndexError):
+        asktwice.score(folder, judge=lambda prompt: answers.pop(), name="new", remove_judge=True)
+    assert [one["judge"] for one in lines(folder)] == ["new"] * 2 and copies(folder) == [first]
+    second = (folder / "judged.jsonl").read_bytes()
+    asktwice.score(folder, remove_judge=True)
+    assert sorted(copies(folder)) == sorted([first, second])
+
+
+@pytest.mark.parametrize("as_released", [False, True])
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"temperature": 1.5},
+        {"temperature": None},
+        {"temperature": "default"},
+        {"max_tokens": 8},
+        {"extra": None},
+        {"extra": {"reasoning_effort": "high"}},
+        {"template_args": {"enable_thinking": True}},
+        {"completions": True, "template_args": None},
+        {"base_url": "/other"},
+    ],
+    ids=str,
+)
+def test_a_judge_resumes_only_with_the_settings_that_it_began_with(folder, server, change, as_released):
+    server.script = lambda call: reader(call.prompt)
+    options = {"judge": "reader", "base_url": server.url, "temperature": 0.5}
+    options |= {"extra": {"reasoning_effort": "low"}, "template_args": {"enable_thinking": False}}
+    asktwice.score(folder, **options)
+    begun = lines(folder)[:2]
+    if as_released:  # dc42daf recorded only what it sent.
+        sent = {"max_tokens": 512, "temperature": 0.5, "chat_template_kwargs": options["template_args"]}
+        begun = [{name: one[name] for name in one if name != "settings"} for one in begun]
+        begun = [one | {"sent": sent | options["extra"]} for one in begun]
+    (folder / "judged.jsonl").write_text("".join(json.dumps(one) + "\n" for one in begun))
+    changed = options | change | {"base_url": server.url + change.get("base_url", "")}
+    with pytest.raises(InputError, match=rf"whose `({'|'.join(change)})` was .* remove_judge=True"):
+        asktwice.score(folder, **changed)
+    assert len(server.calls) == 6
+    asktwice.score(folder, **options, concurrency=1, timeout=60)
+    assert len(server.calls) == 6 + 4
+
+
+def test_a_higher_cap_asks_again_only_where_the_judge_was_cut_off(folder, server):
+    def script(call):
+        short = call.body["max_tokens"] < 100 and "Fat chance" in call.prompt
+        return completion("Well, it", "length") if short else reader(call.prompt)
+
+    server.script = script
+    for cap, calls, response in ((8, 6, "undecided"), (8, 6, "undecided"), (200, 8, "no"), (200, 8, "no")):
+        asktwice.score(folder, judge="reader", base_url=server.url, max_tokens=cap)
+        assert len(server.calls) == calls and by_item(folder, "response")["b"] == (response,)
+
+
 def test_a_reading_does_not_pass_to_a_reply_that_was_asked_again(folder, items):
     asktwice.score(folder, judge=reader)
     (folder / "replies.jsonl").write_text("")

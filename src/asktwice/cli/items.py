@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from asktwice.data.tables import csv_text
-from asktwice.data.writing import Destination
+from asktwice.data.writing import Destination, write_atomically
 from asktwice.tasks.fresh.items import MOST_ITEMS, generate_items
 
 
@@ -17,8 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> None:
     items = generate_items(args.n, args.seed)
-    destination = Destination(args.out.parent, "items", args.force, _is_generated, keeps_ledger=False)
-    destination.write({args.out.name: csv_text(items)})
+    if args.out.is_file() and _is_generated(args.out):  # That proves it unedited, so it needs no ledger.
+        write_atomically(args.out, csv_text(items))
+    else:
+        destination = Destination(args.out.parent, "items", args.force, one_file=True, keeps_ledger=False)
+        destination.write({args.out.name: csv_text(items)})
     yes = int((items["answer"] == "yes").sum())
     print(f"Wrote {len(items)} items to {args.out}: {yes} yes, {len(items) - yes} no.")
 

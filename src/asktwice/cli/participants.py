@@ -4,8 +4,13 @@ import argparse
 from pathlib import Path
 
 from asktwice.data.tables import csv_text
-from asktwice.data.writing import Destination, starts_with
+from asktwice.data.writing import Destination, Mark
 from asktwice.experiment.exports import list_participants
+
+_HEADER = (
+    rb"\Aparticipant,pseudonym,task,list,setting,sitting,trials,answered,minutes,status"
+    rb"(,flag(,time_limit)?)?\r?\n"
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,14 +24,9 @@ def execute(args: argparse.Namespace) -> None:
         needless = {"sitting": people["participant"].all(), "flag": not people["flag"].any()}
         print(people.drop(columns=[name for name, drop in needless.items() if drop]).to_string(index=False))
         return
-    destination = Destination(args.out.parent, "participants", args.force, _is_own)
+    mark = Mark(args.out.name, _HEADER)
+    destination = Destination(args.out.parent, "participants", args.force, mark, one_file=True)
     destination.write({args.out.name: csv_text(people)})
     print(f"Wrote {len(people)} sittings to {args.out}. It holds real ids: keep it private.")
     if flagged := int(people["flag"].ne("").sum()):
         print(f"{flagged} of them are implausibly fast: see the column `flag`.")
-
-
-def _is_own(path: Path) -> bool:
-    """Whether a file has the header of this list, in any of its forms."""
-    start = "participant,pseudonym,task,list,setting,sitting,trials,answered,minutes,status"
-    return any(starts_with(path, [start + end]) for end in ("", ",flag", ",flag,time_limit"))

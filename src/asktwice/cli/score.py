@@ -3,7 +3,7 @@
 import argparse
 
 from asktwice.cli.respondent import add_respondent_arguments
-from asktwice.runs.judging import MAX_TOKENS
+from asktwice.runs.judge_settings import MAX_TOKENS
 from asktwice.runs.respondent import RespondentOptions
 from asktwice.runs.scores import score
 
@@ -14,7 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", help="a folder that `asktwice run` wrote")
     parser.add_argument("--pack", metavar="DIR", help="also write a compressed copy, to share or to commit")
     parser.add_argument("--judge", metavar="MODEL", help="have this model read the undecided replies")
-    parser.add_argument("--remove-judge", action="store_true", help="discard a judge's readings first")
+    parser.add_argument(
+        "--remove-judge", action="store_true", help="discard a judge's readings, keeping a copy"
+    )
     add_respondent_arguments(parser, temperature="0", cap=str(MAX_TOKENS))
 
 

@@ -13,7 +13,7 @@ from asktwice.compendium.comparing import file_differences
 from asktwice.compendium.execution import execute
 from asktwice.compendium.tracking import files_used, make_rules
 from asktwice.data import paths
-from asktwice.data.writing import Destination, write_atomically
+from asktwice.data.writing import Destination, Mark, write_atomically
 from asktwice.errors import SourceUnavailable
 
 _OSF_CLAIMS = "data/processed/claims/06_models.csv"  # Only `make osf` writes this file.
@@ -52,8 +52,9 @@ def run_notebook(notebook: Path, target: Path) -> None:
 
 def run_apart(notebooks: list[Path], parameters: Mapping[str, Any], out: Path, force: bool) -> None:
     """Execute notebooks in turn, all but the last with `parameters`, and keep them and their results in `out`."""
-    destination = Destination(out, "make osf", force, lambda path: (out / _OSF_CLAIMS).is_file())
-    destination.check(notebook.name for notebook in notebooks)
+    destination = Destination(out, "make osf", force, Mark(_OSF_CLAIMS))
+    results = destination.at_risk_among(["data/processed/**/*", "figures/*"])
+    destination.check((notebook.name for notebook in notebooks), also=results)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         for notebook in notebooks:

@@ -1,22 +1,36 @@
-"""The one rule for writing: a command replaces only what it wrote there itself, and writes all files or none.
+"""The one rule for writing: what a user may have edited is never replaced without a copy.
 
-Each folder of outputs has a hidden ledger, which says for each file which command wrote it and what its hash
-was. A file that has changed since is the user's. So is a file that the ledger does not list, unless the command
-recognises it as its own, which is how outputs from before the ledger are known.
+Each folder of outputs has a hidden ledger, which says for each file which command wrote it and what its hash was.
+A file that still has that hash is simply replaced. Any other is first copied, and needs `force` too, unless the
+output is older than its ledger. A command writes all its files or none.
 """
 
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from asktwice.errors import InputError, WriteFailed, option
 
-LEDGER = ".asktwice-written.json"
+LEDGER, COPIES = ".asktwice-written.json", ".asktwice-replaced"
 Content = str | bytes | None  # None removes the file.
+_CHANGED, _FOREIGN = "has been changed since asktwice wrote it", "was not written by this command"
+
+
+class Mark(NamedTuple):
+    """What shows that a command wrote an output which has no ledger: one of its files, and a pattern in that file."""
+
+    name: str
+    pattern: bytes = b""
 
 
 @dataclass(frozen=True)
@@ -26,31 +40,71 @@ class Destination:
     folder: Path
     command: str
     force: bool = False
-    recognises: Callable[[Path], bool] = lambda path: False
-    keeps_ledger: bool = True  # A command that can always recognise its own files needs none.
+    mark: Mark | None = None
+    one_file: bool = False  # The output is a file in the folder, and not the folder itself.
+    keeps_ledger: bool = True
 
-    def check(self, names: Iterable[str], contents: Mapping[str, Content] | None = None) -> None:
-        """Refuse unless each of these files is absent, is this command's own, or already has its content."""
-        ledger = self._ledger()
+    def at_risk(self, names: Iterable[str], contents: Mapping[str, Content] | None = None) -> dict[Path, str]:
+        """Those of these files that may hold a user's work, each with the reason.
+
+        A file is safe if it is as this command wrote it, or already has its content. Line endings do not count,
+        since git changes them on Windows.
+        """
+        ledger, found = self._ledger(), {}
         for name in names:
-            path = self.folder / name
-            if blocking := next((folder for folder in path.parents if folder.is_file()), None):
-                raise InputError(
-                    f"{blocking} is a file, but a folder is needed there. Give another {option('out')}."
-                )
-            if path.exists() and not path.is_file():
-                raise InputError(f"{path} is a folder or a device, not a file. Give another {option('out')}.")
-            if self.force or not path.exists() or path.read_bytes() == _bytes((contents or {}).get(name)):
+            if not (path := self.folder / name).is_file():
                 continue
-            entry = ledger.get(name)
-            if entry and entry["sha256"] != _digest(path.read_bytes()):
-                raise self._refusal(f"{path} has been changed since asktwice wrote it")
-            if not (entry and entry["by"] == self.command) and not self.recognises(path):
-                raise self._refusal(f"{path} was not written by this command")
+            entry, digests = ledger.get(name), _digests(path)
+            if (new := _bytes((contents or {}).get(name))) is not None and _digest(new) in digests:
+                continue
+            if entry and entry["sha256"] not in digests:
+                found[path] = _CHANGED
+            elif not (entry and entry["by"] == self.command):
+                found[path] = _FOREIGN
+        return found
 
-    def write(self, files: Mapping[str, Content], shared: Mapping[str, Content] | None = None) -> None:
+    def at_risk_among(self, patterns: Iterable[str]) -> Iterator[Path]:
+        """The files at risk whose names match these glob patterns."""
+        paths = [path for pattern in patterns for path in sorted(self.folder.glob(pattern))]
+        yield from self.at_risk(path.relative_to(self.folder).as_posix() for path in paths)
+
+    def refused(self, at_risk: Mapping[Path, str]) -> dict[Path, str]:
+        """Those of the files at risk that may not be replaced even with a copy."""
+        if self.force or not at_risk:
+            return {}
+        older = self._is_older_than_its_ledger()
+        return {path: why for path, why in at_risk.items() if why == _CHANGED or not older}
+
+    def check(
+        self, names: Iterable[str], contents: Mapping[str, Content] | None = None, also: Iterable[Path] = ()
+    ) -> list[Path]:
+        """Return the files that need a copy, or refuse and name every file that `force` would replace.
+
+        `also` are the files at risk in the rest of the command's work. It is read only for a refusal.
+        """
+        names = list(names)
+        for name in names:
+            _check_place(self.folder / name)
+        at_risk = self.at_risk(names, contents)
+        if refused := self.refused(at_risk):
+            reasons = "; ".join(f"{path} {why}" for path, why in refused.items())
+            others = ", ".join(str(path) for path in dict.fromkeys([*at_risk, *also]) if path not in refused)
+            them = "it" if len(refused) == 1 else "them"
+            raise InputError(
+                f"{reasons}, so nothing was written. Move {them} away, or pass {option('force', True)} to replace "
+                f"{them} and keep a copy." + (f" That may also replace {others}." if others else "")
+            )
+        return list(at_risk)
+
+    def write(
+        self,
+        files: Mapping[str, Content],
+        shared: Mapping[str, Content] | None = None,
+        also: Iterable[Path] = (),
+    ) -> None:
         """Write files by name. `shared` are sheets for the user to edit, whose edits the caller has kept."""
-        self.check(files, files)
+        if at_risk := self.check(files, files, also):
+            keep_copies(at_risk[0] if self.one_file else self.folder, at_risk)
         everything = {self.folder / name: content for name, content in {**files, **(shared or {})}.items()}
         if self.keeps_ledger:
             entries = {name: entry for name, entry in self._ledger().items() if name not in files}
@@ -70,11 +124,14 @@ class Destination:
         inside = {
             name: path for name, path in paths.items() if path.resolve().is_relative_to(self.folder.resolve())
         }
-        return [
-            name
-            for name, path in inside.items()
-            if path.is_file() and _digest(path.read_bytes()) == ours[name]
-        ]
+        return [name for name, path in inside.items() if path.is_file() and ours[name] in _digests(path)]
+
+    def _is_older_than_its_ledger(self) -> bool:
+        """Whether the command's mark is there and the ledger does not list it, so that edits cannot be told."""
+        if self.mark is None or self._ledger().get(self.mark.name, {}).get("by") == self.command:
+            return False
+        path = self.folder / self.mark.name
+        return path.is_file() and bool(re.search(self.mark.pattern, path.read_bytes()))
 
     def _ledger(self) -> dict[str, dict[str, str]]:
         """The ledger's entries by file name. A damaged ledger vouches for nothing."""
@@ -84,17 +141,37 @@ class Destination:
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             return {}
 
-    @staticmethod
-    def _refusal(why: str) -> InputError:
-        return InputError(
-            f"{why}, so nothing was written. Move it away, or pass {option('force', True)} to replace it."
-        )
+
+def _check_place(path: Path) -> None:
+    """Refuse a path at which no file can be."""
+    if blocking := next((folder for folder in path.parents if folder.is_file()), None):
+        raise InputError(f"{blocking} is a file, but a folder is needed there. Give another {option('out')}.")
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is a folder or a device, not a file. Give another {option('out')}.")
 
 
-def starts_with(path: Path, columns: Iterable[str]) -> bool:
-    """Whether a file opens with exactly this header, as `tables.csv_text` writes it."""
-    with path.open("rb") as file:
-        return file.readline() == f"{','.join(columns)}\n".encode()
+def keep_copies(output: Path, files: Sequence[Path]) -> None:
+    """Copy files of an output, which is their folder or the one file, into a new folder, and say where that is.
+
+    An output gets uploaded and shared, so the copies go beside it and not into it. Their folder is hidden, so no
+    reader of inputs enters it. Git ignores it, and only its owner can open it.
+    """
+    whole = output.resolve() if output.is_dir() else output.absolute()
+    beside = whole.parent if os.access(whole.parent, os.W_OK) else Path.home()
+    try:
+        kept = Path(tempfile.mkdtemp(prefix=f"{COPIES}-{datetime.now():%Y%m%d-%H%M%S}-", dir=beside))
+    except OSError as error:
+        raise WriteFailed.at(beside / COPIES, error) from None
+    try:
+        (kept / ".gitignore").write_bytes(b"*\n")
+        for path in files:
+            copy = kept / whole.name / path.relative_to(output)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(path, copy)
+    except OSError as error:
+        shutil.rmtree(kept, ignore_errors=True)
+        raise WriteFailed.at(kept, error) from None
+    print(f"Kept a copy of {', '.join(map(str, files))} in {kept}.", file=sys.stderr)
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
@@ -133,4 +210,10 @@ def _bytes(content: Content) -> bytes | None:
 
 
 def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def _digests(path: Path) -> set[str]:
+    """A file's hash, and the hash with its line endings as they are, which earlier ledgers hold."""
+    data = path.read_bytes()
+    return {_digest(data), hashlib.sha256(data).hexdigest()}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from asktwice.data.placeholders import fill
-from asktwice.data.writing import Destination
+from asktwice.data.writing import Destination, Mark
 from asktwice.experiment.bundles import jspsych_files
 from asktwice.experiment.wording import Wording
 
@@ -19,7 +19,7 @@ _TO_EDIT = "[EDIT"
 
 def destination(out: Path, force: bool) -> Destination:
     """The experiment's folder. One from before the ledger is known by its description of the study."""
-    return Destination(out, "experiment", force, lambda path: (out / STUDY_FILE).is_file())
+    return Destination(out, "experiment", force, Mark(STUDY_FILE))
 
 
 def site_files(study: dict[str, Any], wording: Wording) -> dict[str, str | bytes]:

@@ -1,11 +1,14 @@
 """A judge's readings of a run's undecided replies, in a file of their own. docs/run-format.md describes it."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from asktwice.data.writing import keep_copies, write_files
 from asktwice.errors import InputError, option
 from asktwice.runs import store
 from asktwice.runs.replies import reply_text
@@ -29,6 +32,7 @@ class _Required(BaseModel):
     model: str
     found: str
     reading: str | None
+    settings: dict[str, Any] = {}
 
 
 def reply_hash(record: Record) -> str:
@@ -54,6 +58,30 @@ def read_verdicts(folder: Path, records: Mapping[str, Record]) -> dict[str, Reco
         if verdict.id in records and verdict.reply_hash == reply_hash(records[verdict.id]):
             verdicts[verdict.id] = line
     return verdicts
+
+
+def discard(folder: Path) -> None:
+    """Take a judge's readings out of a run. They were paid for, so a copy is kept."""
+    if (path := folder / JUDGED).exists():
+        keep_copies(folder, [path])
+        write_files({path: None})
+
+
+@contextmanager
+def appending(folder: Path, replacing: bool) -> Iterator[Callable[[Record], None]]:
+    """A function that adds a line. Nothing is touched, and with `replacing` nothing is discarded, before the first."""
+    with ExitStack() as opened:
+        add = None
+
+        def append(line: Record) -> None:
+            nonlocal add
+            if add is None:
+                if replacing:
+                    discard(folder)
+                add = opened.enter_context(store.appending(folder / JUDGED))
+            add(line)
+
+        yield append
 
 
 def notes(name: str, verdicts: Mapping[str, Record], corrected: frozenset[str]) -> Iterator[str]:

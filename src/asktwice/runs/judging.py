@@ -9,11 +9,12 @@ from collections.abc import Sequence
 from contextlib import closing
 from datetime import date
 
-from asktwice.errors import InputError, option
+from asktwice.errors import option
 from asktwice.respondents.exchange import LENGTH, Reply, Request, RunStopped
 from asktwice.respondents.local import LocalModel
-from asktwice.runs import judged, review, store
-from asktwice.runs.judged import ANSWER, JUDGED, NONE, UNREADABLE
+from asktwice.runs import judged, review
+from asktwice.runs.judge_settings import check_same_judge, recorded, settings_of
+from asktwice.runs.judged import ANSWER, NONE, UNREADABLE
 from asktwice.runs.progress import Progress
 from asktwice.runs.reading import ScoredRun
 from asktwice.runs.replies import Scorer, reply_text
@@ -23,7 +24,6 @@ from asktwice.runs.thoughts import whole_text
 from asktwice.tasks.english.replies import UNDECIDED, visible_text
 from asktwice.tasks.parts.item_words import question_of
 
-MAX_TOKENS = 512
 PROMPT = """\
 Someone was asked a question and wrote a reply. Your job is to report which answer the reply gives.
 Do not answer the question yourself. The reply may be wrong, and then you report its wrong answer.
@@ -43,39 +43,35 @@ _LEAD_IN = re.compile(
 _WRAPPING = " \t.!。*_`\"'“”„«»"
 
 
-def judge_run(run: ScoredRun, options: RespondentOptions) -> str | None:
+def judge_run(run: ScoredRun, options: RespondentOptions, replacing: bool = False) -> str | None:
     """Ask about each undecided reply that has no reading yet, and store the readings as they arrive.
 
+    With `replacing`, `run` was read without its judge, whose readings stay until this one has given its first.
     Returns what went wrong, if some requests failed. The caller holds the folder's lock.
     """
-    earlier = next(iter(run.verdicts.values()), {})
-    if earlier and earlier["model"] != options.model_name:
-        raise InputError(
-            f"{run.folder} already has the readings of the judge {earlier['model']}. Give that one, or add "
-            f"{option('remove_judge', True)} to discard them."
-        )
-    if not (cases := _cases(run)):
-        return None
-    respondent = options.respondent(
-        earlier.get("revision"), date.fromisoformat(earlier.get("date", str(date.today())))
-    )
+    settings, earlier = settings_of(options), next(iter(run.verdicts.values()), {})
     about = {
-        "labels": judged.LABEL,
-        "judge": options.name or earlier.get("judge") or options.model_name,
         "model": options.model_name,
         "base_url": options.public_address,
-        "revision": respondent.revision if isinstance(respondent, LocalModel) else None,
-        "template_args": dict(options.template_args or {}) or None,
-        "date": earlier.get("date", str(date.today())),
+        "template_args": json.loads(json.dumps(dict(options.template_args or {}))) or None,
     }
-    temperature, cap = (
-        0.0 if options.temperature == "default" else options.temperature,
-        options.max_tokens or MAX_TOKENS,
-    )
-    requests = [Request(prompt, cap, temperature, seed) for seed, (_, prompt, _) in enumerate(cases)]
+    check_same_judge(run.folder, run.verdicts.values(), about | settings)
+    cap = settings["max_tokens"]
+    if not (cases := _cases(run, cap)):
+        if replacing:
+            judged.discard(run.folder)
+        return None
+    begun = earlier.get("date", str(date.today()))
+    respondent = options.respondent(earlier.get("revision"), date.fromisoformat(begun))
+    about["revision"] = respondent.revision if isinstance(respondent, LocalModel) else None
+    check_same_judge(run.folder, run.verdicts.values(), about)
+    name = options.name or earlier.get("judge") or options.model_name
+    about = {"labels": judged.LABEL, "judge": name, **about, "date": begun, "settings": settings}
+    # A reply's id seeds its sampling, so that its reading does not depend on where the judge was interrupted.
+    requests = [Request(prompt, cap, settings["temperature"], int(key[1:], 16)) for key, prompt, _ in cases]
     errors, in_a_row = [], 0
     with (
-        store.appending(run.folder / JUDGED) as append,
+        judged.appending(run.folder, replacing) as append,
         Progress("judge", len(run.verdicts), len(run.verdicts) + len(cases)) as bar,
         closing(respondent.ask(requests, bar.wrote)) as arriving,
     ):
@@ -96,20 +92,28 @@ def judge_run(run: ScoredRun, options: RespondentOptions) -> str | None:
                 append(_line(key, record, about | asked, reply, answers))
     if not errors:
         return None
-    return (
-        f"{len(errors):,} of the judge's {len(cases):,} requests failed ({errors[-1]}). Its other readings are kept, "
-        "and only these will be asked again."
-    )
+    failed = f"{len(errors):,} of the judge's {len(cases):,} requests failed ({errors[-1]})."
+    if replacing and len(errors) == len(cases):
+        return f"{failed} No earlier reading was discarded."
+    unless = f" if you leave out {option('remove_judge')}" if replacing else ""
+    return f"{failed} Its other readings are kept, and only these will be asked again{unless}."
 
 
-def _cases(run: ScoredRun) -> list[tuple[str, str, tuple[str, ...]]]:
-    """The id, the judge's prompt and the options of each reply that waits for a reading."""
+def _cases(run: ScoredRun, cap: int) -> list[tuple[str, str, tuple[str, ...]]]:
+    """The id, the judge's prompt and the options of each reply that waits for a reading.
+
+    A reading that was cut off at a lower cap is asked again, so that all are as this cap would give them.
+    """
     scorer, done = Scorer(run.manifest), run.corrected | run.verdicts.keys()
+    again = {
+        key
+        for key, line in run.verdicts.items()
+        if line.get("finish") == LENGTH and recorded(line).get("max_tokens", cap) < cap
+    } - run.corrected
     waiting = {
         key: record
         for key, reading in run.readings.items()
-        if reading.status == UNDECIDED
-        and key not in done
+        if (key in again or (reading.status == UNDECIDED and key not in done))
         and visible_text(reply_text(record := run.records[key]))
     }
     texts = (

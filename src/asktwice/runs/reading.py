@@ -106,7 +106,7 @@ def is_run(path: str | PathLike[str]) -> bool:
     return (Path(path) / store.MANIFEST).is_file()
 
 
-def load_run(path: str | PathLike[str]) -> ScoredRun:
+def load_run(path: str | PathLike[str], with_judge: bool = True) -> ScoredRun:
     """Read and score a run."""
     folder = Path(path)
     store.read_manifest(folder)
@@ -116,7 +116,7 @@ def load_run(path: str | PathLike[str]) -> ScoredRun:
     scorer, corrections = Scorer(manifest), review.corrections(folder, manifest, records)
     readings = {key: scorer.read(record) for key, record in store.answered(records).items()}
     undecided = {key: records[key] for key, reading in readings.items() if reading.status == UNDECIDED}
-    verdicts = judged.read_verdicts(folder, undecided)
+    verdicts = judged.read_verdicts(folder, undecided) if with_judge else {}
     for key, verdict in verdicts.items():
         if verdict["found"] == judged.ANSWER:
             try:

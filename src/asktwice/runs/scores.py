@@ -2,7 +2,7 @@
 
 import gzip
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,14 +12,14 @@ import pandas as pd
 from asktwice.comprehension.analysis import item_table
 from asktwice.data.responses import gives_an_option
 from asktwice.data.tables import csv_text
-from asktwice.data.writing import Destination, starts_with
+from asktwice.data.writing import Destination, Mark
 from asktwice.errors import InputError, option
 from asktwice.respondents.exchange import RunStopped
 from asktwice.runs import judged, materials, provenance, review, store
 from asktwice.runs.judging import judge_run
 from asktwice.runs.reading import READ_BY, ScoredRun, load_run
 from asktwice.runs.respondent import RespondentOptions
-from asktwice.runs.store import Record
+from asktwice.runs.store import Manifest, Record
 from asktwice.runs.thoughts import untangled
 from asktwice.tasks.english.replies import READ, sentences, visible_text
 from asktwice.tasks.english.restated import key_of, without_passage
@@ -31,6 +31,10 @@ SCORES, COUNTS = "scores.csv", "counts.csv"
 _COUNTS = ["task", "setting", "replies", READ, "right", "wrong", *UNREAD, "failed"]
 _COUNTS += ["scored", "leniently right", "complete", "stable"]
 _SCORES = ["id", "task", "trial", "response", "accuracy", "lenient", "corrected"]
+_OF_A_COPY = (
+    store.MANIFEST, store.REPLIES, store.PACKED_REPLIES, judged.JUDGED,
+    COUNTS, f"{SCORES}.gz", review.CORRECTIONS, SHEET,
+)  # fmt: skip
 _RATES = {
     "strict": ("right", "scored"),
     "lenient": ("leniently right", "scored"),
@@ -51,11 +55,12 @@ def score(
     """Score a run afresh, update its sheets, and return a summary to print.
 
     `pack` names a folder for a compressed copy that does not quote the paper's items. `force` replaces tables of
-    scores, or files in that folder, that asktwice did not write or that were changed since.
+    scores, or files in that folder, that asktwice did not write or that were changed since, and keeps copies.
 
     `judge` is a model, as `run` takes one, that says which option each undecided reply gives. Its readings are stored
-    as model-labelled, so the same call resumes, and `remove_judge` discards them first. `base_url` and any further
-    keywords, such as `temperature` or `max_tokens`, say how to ask it, as they do in `run`.
+    as model-labelled, so the same call resumes, and `remove_judge` discards them: at once, or when a new `judge` has
+    given its first reading. `base_url` and any further keywords, such as `temperature` or `max_tokens`, say how to ask
+    it, as they do in `run`.
 
     >>> import asktwice
     >>> _ = asktwice.run(lambda prompt: "No.", "runs/contrary", items=asktwice.generate_items(8))  # doctest: +ELLIPSIS
@@ -67,11 +72,15 @@ def score(
     store.read_manifest(folder)
     options = _judge(judge, asking | ({} if base_url is None else {"base_url": base_url}))
     with store.sole_writer(folder):
-        scores_destination(folder, force).check([SCORES, COUNTS] if options or remove_judge else [])
-        if remove_judge:
-            (folder / judged.JUDGED).unlink(missing_ok=True)
-        failure = judge_run(load_run(folder), options) if options else None
-        summary = write_scores(folder, force)
+        in_the_copy = _at_risk_in_a_copy(folder, pack)
+        if options or remove_judge:
+            scores_destination(folder, force).check([SCORES, COUNTS], also=in_the_copy)
+        failure = None
+        if options:
+            failure = judge_run(load_run(folder, with_judge=not remove_judge), options, remove_judge)
+        elif remove_judge:
+            judged.discard(folder)
+        summary = write_scores(folder, force, also=in_the_copy)
         if failure:
             raise RunStopped(failure)
         if pack is not None:
@@ -92,20 +101,17 @@ def _judge(judge: Any, asking: dict[str, Any]) -> RespondentOptions | None:
 
 
 def scores_destination(folder: Path, force: bool) -> Destination:
-    """A run's folder as the place of its two tables of scores, which are known by their headers."""
-    headers = {SCORES: [_SCORES, [*_SCORES, READ_BY]], COUNTS: [_COUNTS]}
-    return Destination(
-        folder, "score", force, lambda path: any(starts_with(path, one) for one in headers[path.name])
-    )
+    """A run's folder as the place of its two tables of scores."""
+    return Destination(folder, "score", force, Mark(store.MANIFEST))
 
 
-def write_scores(folder: Path, force: bool) -> str:
-    """`score`, for a caller that holds the folder's lock."""
+def write_scores(folder: Path, force: bool, also: Iterable[Path] = ()) -> str:
+    """`score`, for a caller that holds the folder's lock. A refusal names `also`, which `force` would replace too."""
     run = load_run(folder)
     sheets, waiting = review.updated_sheets(folder, run.manifest, run.records, run.readings, run.verdicts)
     counts = _counts(run)
     scores_destination(folder, force).write(
-        {SCORES: csv_text(_scores(run)), COUNTS: csv_text(counts)}, sheets
+        {SCORES: csv_text(_scores(run)), COUNTS: csv_text(counts)}, sheets, also
     )
     materials.save_transcription(folder, run.manifest, run.records)
     lines = [_in_words(row.dropna()) for _, row in counts.iterrows()]
@@ -192,10 +198,22 @@ def _pack(run: ScoredRun, target: Path, force: bool) -> None:
         review.CORRECTIONS: csv_text(corrections) if len(corrections) else None,
         SHEET: listed.read_bytes() if listed.exists() else None,
     }
-    # A copy may be all that is left of a run, so only the same run, grown or corrected, replaces it.
-    first = next(iter(store.answered(run.stored).values()), None)
-    identity = store.reply_id(run.manifest["model"], {"seed": run.manifest["seed"], "first": first})
-    Destination(target, f"score --pack {identity}", force).write(files)
+    _copy_destination(target, run.manifest, run.stored, force).write(files)
+
+
+def _copy_destination(
+    target: Path, manifest: Manifest, stored: dict[str, Record], force: bool
+) -> Destination:
+    """A copy may be all that is left of a run, so only the same run, grown or corrected, replaces it."""
+    first = next(iter(store.answered(stored).values()), None)
+    identity = store.reply_id(manifest["model"], {"seed": manifest["seed"], "first": first})
+    return Destination(target, f"score --pack {identity}", force)
+
+
+def _at_risk_in_a_copy(folder: Path, target: str | PathLike[str] | None) -> Iterator[Path]:
+    if target is not None:
+        copy = _copy_destination(Path(target), store.read_manifest(folder), store.read_records(folder), False)
+        yield from copy.at_risk(_OF_A_COPY)
 
 
 def _unquoted(record: Record, prompt: str | None) -> Record:
