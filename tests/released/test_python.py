@@ -155,6 +155,10 @@ def test_a_function_keeps_its_arguments_and_defaults(name):
     signature.bind(*positional, **keywords)
     signature.bind(**positional, **keywords)
     defaults = {key: value for key, value in (positional | keywords).items() if value is not REQUIRED}
+    if (
+        name == "run"
+    ):  # The size of a batch is now chosen from free memory. It changes a reply only by rounding.
+        defaults["batch_size"] = None
     assert {key: signature.parameters[key].default for key in defaults} == defaults
 
 

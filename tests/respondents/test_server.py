@@ -89,7 +89,7 @@ def test_a_delay_in_the_body_is_honoured(body, seconds):
         (fault(429, "You exceeded your current quota", "insufficient_quota"), "no quota"),
         (fault(402, "Pay up"), "no quota"),
         (fault(400, "Unsupported value: 'temperature' does not support 0.7"), "temperature=None"),
-        (fault(400, f"Unknown field\nin the request of {KEY}"), "Unknown field in the request"),
+        (fault(400, f"Odd max_tokens\nin the request of {KEY}"), "Odd max_tokens in the request"),
     ],
 )
 def test_a_mistake_costs_one_request_and_gets_one_line(ask, server, monkeypatch, trouble, advice):

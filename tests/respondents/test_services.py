@@ -56,11 +56,6 @@ def openrouter(code, message, status=None, **metadata):
         (Raw("<html><style>p {}</style><h1>Access denied</h1></html>", 403), "forbade", "(HTTP 403: Access denied)"),
         (openrouter(403, "Key limit exceeded"), "no quota", "Key limit exceeded"),
         (openrouter(402, "Insufficient credits", 200), "no quota", "Insufficient credits"),
-        (openrouter(400, "Provider returned error", raw='{"error": {"message": "top_k is odd"}}'),
-         "refused the first request", "Provider returned error: top_k is odd"),
-        (Raw({"detail": [{"loc": ["body", "seed"], "msg": "Extra inputs are not permitted"}]}, 422),
-         "refused the first request", "'seed'] Extra inputs"),
-        (Raw({"error": "Bad Request", "message": "Unknown field"}, 400), "refused the first", "Unknown field"),
     ],
 )  # fmt: skip
 def test_a_stop_costs_one_request_and_quotes_the_server(ask, server, monkeypatch, trouble, advice, words):
@@ -69,6 +64,26 @@ def test_a_stop_costs_one_request_and_quotes_the_server(ask, server, monkeypatch
     with pytest.raises(RunStopped, match=advice) as stopped:
         ask()
     assert words in str(stopped.value) and "\n" not in str(stopped.value) and len(server.calls) == 1
+
+
+@pytest.mark.parametrize(
+    ("trouble", "words"),
+    [
+        (openrouter(400, "Provider returned error", raw='{"error": {"message": "seed is odd"}}'),
+         "Provider returned error: seed is odd"),
+        (Raw({"detail": [{"loc": ["body", "seed"], "msg": "Extra inputs are not permitted"}]}, 422),
+         "'seed'] Extra inputs"),
+        (Raw({"error": "Bad Request", "message": "Unknown field"}, 400), "Unknown field"),
+    ],
+)  # fmt: skip
+def test_a_refusal_without_a_known_cause_is_quoted_once_plainer_requests_meet_it_too(
+    ask, server, trouble, words
+):
+    server.script = lambda call: trouble
+    with pytest.raises(RunStopped, match="refused the first request") as stopped:
+        ask()
+    assert words in str(stopped.value) and len(server.calls) == 3
+    assert set(server.calls[-1].body) == {"model", "messages", "max_tokens", "temperature"}
 
 
 @pytest.mark.parametrize(
@@ -212,16 +227,6 @@ def test_thinking_in_parts_is_kept_apart(ask, server):
     ]
     server.script = lambda call: completion(parts)
     assert {(one["reasoning"], one["text"]) for one in stored(ask(limit=1))} == {("No?", "Yes")}
-
-
-def test_a_switch_that_the_server_ignores_is_noted(ask, server):
-    def notes(reply, out):
-        server.script = lambda call: reply
-        return str(read_run(ask(limit=1, out=out, template_args={"enable_thinking": False})).notes)
-
-    assert "switched off, yet 6 of 6" in notes("<think>Let me see who did.</think>Yes", "tags")
-    assert "switched off, yet 6 of 6" in notes(completion("Yes", reasoning_content="Hm."), "field")
-    assert "switched off" not in notes("<think>\n\n</think>\nYes", "empty")
 
 
 @pytest.mark.parametrize(

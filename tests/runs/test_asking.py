@@ -174,3 +174,24 @@ def test_notes_on_stability(ask, server):
         "seems to ignore the temperature" in (both := notes("same"))
         and "more than one model (v0, v1)" in both
     )
+
+
+@pytest.mark.models
+def test_a_run_records_the_precision_that_auto_chose_and_keeps_to_it(tmp_path, items):
+    import transformers
+
+    model = tmp_path / "model"
+    config = transformers.GPT2Config(n_embd=16, n_layer=1, n_head=2)
+    transformers.GPT2LMHeadModel(config).bfloat16().save_pretrained(model)
+    transformers.AutoTokenizer.from_pretrained("distilbert/distilgpt2").save_pretrained(model)
+
+    def begin(out, dtype, replies):
+        options = {"items": items, "max_tokens": 1, "dtype": dtype, "max_requests": replies}
+        folder = run(model, tmp_path / out, **options)
+        assert len(stored(folder)) == replies
+        return json.loads((folder / "manifest.json").read_text())["dtype"]
+
+    assert begin("published", "auto", 1) == "bfloat16"
+    with pytest.raises(InputError, match='dtype was "bfloat16"'):
+        begin("published", "float32", 2)
+    assert begin("full", "float32", 1) == begin("full", "auto", 2) == "float32"

@@ -172,7 +172,7 @@ def test_a_run_that_repeated_only_its_items_resumes_so(server, tmp_path):
     asktwice.run("simulated", tmp_path, **options)
     asktwice.run("simulated", tmp_path, base_url=server.url, tasks="ratings", limit=2, max_requests=9)
     earlier = manifest(tmp_path)
-    del earlier["tasks"]["ratings"]["repetitions"]
+    del earlier["tasks"]["ratings"]["repetitions"], earlier["sampling"]
     (tmp_path / "manifest.json").write_text(json.dumps(earlier))
     asktwice.run(
         "simulated", tmp_path, tasks="comprehension,ratings", limit=2, **options | {"max_requests": None}

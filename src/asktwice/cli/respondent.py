@@ -5,7 +5,7 @@ import json
 from functools import partial
 from typing import Any
 
-from asktwice.runs.respondent import BATCH_SIZE, CONCURRENCY, DTYPES, RETRIES, TIMEOUT
+from asktwice.runs.respondent import CONCURRENCY, DTYPES, RETRIES, TIMEOUT
 
 
 def add_respondent_arguments(parser: argparse.ArgumentParser, *, temperature: str, cap: str) -> None:
@@ -26,8 +26,8 @@ def add_respondent_arguments(parser: argparse.ArgumentParser, *, temperature: st
 
     add = group("a local model")
     add("--revision", help="a branch, tag or commit on the Hugging Face hub")
-    add("--dtype", choices=DTYPES, help=f"default: {DTYPES[0]}")
-    add("--batch-size", type=int, metavar="N", help=f"default: {BATCH_SIZE}")
+    add("--dtype", choices=DTYPES, help=f"default: {DTYPES[0]}; on a GPU, give auto for the model's own")
+    add("--batch-size", type=int, metavar="N", help="default: sized from free memory")
 
     add = group("a server")
     add("--base-url", metavar="URL", help="an OpenAI-compatible server, such as http://localhost:8000/v1")

@@ -15,7 +15,10 @@ _PARAMETERS = inspect.signature(run).parameters
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The flags are the arguments of `run`, and take their defaults from it."""
     parser.allow_abbrev = False
-    parser.epilog = "The same command resumes an interrupted run. A server's key comes from OPENAI_API_KEY."
+    parser.epilog = (
+        "The same command resumes an interrupted run. A server's key comes from OPENAI_API_KEY, and any extra "
+        "headers from OPENAI_CUSTOM_HEADERS."
+    )
     parser.set_defaults(**{k: p.default for k, p in _PARAMETERS.items() if p.default is not p.empty})
     parser.add_argument("model", help="a Hugging Face name or folder, or a model on the server at --base-url")
     parser.add_argument("--out", required=True, metavar="DIR", help="the run's folder")

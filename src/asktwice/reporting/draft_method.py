@@ -16,11 +16,13 @@ from asktwice.reporting.baseline import Compared
 from asktwice.reporting.concept_draft import concept_analysis
 from asktwice.reporting.draft_analysis import comprehension_analysis
 from asktwice.reporting.draft_participants import participants
+from asktwice.runs.served import SAMPLING
+from asktwice.runs.store import GENERATED
 from asktwice.stats.cells import in_order
 from asktwice.stats.same_answers import SHUFFLES
 
 _OF_A_MODEL = ("model", "revision", "run on")
-_NOT_PROCEDURE = (*_OF_A_MODEL, "tokens used", "file", "columns")
+_NOT_PROCEDURE = (*_OF_A_MODEL, SAMPLING, "tokens used", "file", "columns")
 _MOST_NAMED = 6
 
 
@@ -62,8 +64,24 @@ def _models(data: Compared) -> Iterator[str]:
     runs = {tuple(plain(", ".join(own[name])) for name in _OF_A_MODEL) for own in facts if "model" in own}
     if runs:
         yield apa.table(["Model", "Revision", "Run on"], sorted(runs))
+        yield from _sampling(data)
     if any("file" in own for name, own in _facts(data).items() if name.startswith(tuple(names))) or not runs:
         yield "[Add the versions, prompts and sampling settings of the models whose replies came from a file.]"
+
+
+def _sampling(data: Compared) -> Iterator[str]:
+    """How tokens were drawn: a paragraph for the local models, and one for each way in which a server was asked."""
+    local: list[str] = []
+    served: dict[str, list[str]] = defaultdict(list)
+    for respondent, own in _facts(data).items():
+        if any(route.startswith("transformers") for route in own["run on"]) and GENERATED in own["mode"]:
+            local.append(respondent)
+        for account in own[SAMPLING]:
+            served[account].append(respondent)
+    if local:
+        yield f"For {_names(local)}, tokens were chosen by temperature alone, with no truncation and no penalties."
+    for account, names in served.items():
+        yield f"{_names(names)} {'were' if len(names) > 1 else 'was'} asked through a server. {plain(account)}"
 
 
 def _materials(data: Compared) -> Iterator[str]:

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from asktwice.respondents.exchange import Reply, token_count
+from asktwice.respondents.exchange import FILTERED, Reply, token_count
 
+SPACE = " "  # Given among the options, it gets the probability of a first token that is only a space.
 _LONGEST_SHOWN = 700  # Gemini gives its reason after some 400 characters of links.
 _LONGEST_SEARCHED = 20_000
 _MASK = r"\*{2,}|\.{3}|…"
@@ -99,18 +100,21 @@ def completion(text: str, options: Sequence[str]) -> Reply:
     with _well_formed(text):
         body = json.loads(text)
         choice = body["choices"][0]
-        message = choice.get("message") or {"content": choice["text"]}
-        if choice.get("finish_reason") in ("error", "abort") or choice.get("error"):
+        finish = str(choice.get("finish_reason") or "")
+        # Gemini adds its reason to the finish, and then may send no message.
+        filtered = finish if finish.startswith(f"{FILTERED}:") else None
+        message = choice.get("message") or {"content": choice.get("text") if filtered else choice["text"]}
+        if finish in ("error", "abort") or choice.get("error"):
             raise ValueError
         content = message.get("content")
         thoughts = (message.get("reasoning_content"), message.get("reasoning"))
         likeliest = _first_tokens(choice.get("logprobs") or {}) if options else []
         return Reply(
             text=_text(content),
-            finish=str(choice.get("finish_reason") or "") or None,
+            finish=finish or None,
             logprobs=_option_logprobs(likeliest, options) if likeliest else None,
             reasoning=next(filter(None, [*map(_text, thoughts), _thinking_parts(content)]), None),
-            refusal=_text(message.get("refusal")) or None,
+            refusal=_text(message.get("refusal")) or (None if _text(content) else filtered),
             **_about(body),
         )
 
@@ -129,10 +133,15 @@ def embedding(text: str) -> Reply:
 def _about(body: dict[str, Any]) -> dict[str, Any]:
     """Who answered and with how many tokens. An odd value here is no reason to lose a reply."""
     usage = body["usage"] if isinstance(body.get("usage"), dict) else {}
+    details = usage.get("completion_tokens_details")
+    thought = token_count(details.get("reasoning_tokens")) if isinstance(details, dict) else None
     return {
         "prompt_tokens": token_count(usage.get("prompt_tokens", usage.get("input_tokens"))),
         "completion_tokens": token_count(usage.get("completion_tokens", usage.get("output_tokens"))),
+        "reasoning_tokens": thought or None,
         "served_by": body.get("model") or None,
+        "provider": body.get("provider") or None,
+        "system_fingerprint": body.get("system_fingerprint") or None,
     }
 
 
@@ -169,8 +178,10 @@ def _option_logprobs(tokens: list[tuple[str, float]], options: Sequence[str]) ->
     for token, logprob in tokens:
         start = token.strip().lstrip("Ġ▁").lower()  # Some servers show a space as their tokenizer spells it.
         begun = [option for option in options if start and option.lower().startswith(start)]
-        if len(begun) > 1 and not found:
-            break
+        if token in (SPACE, "Ġ", "▁") and SPACE in options:
+            begun = [SPACE]
+        if len(begun) > 1 and not found.keys() - {SPACE}:
+            return {}
         if len(begun) == 1:
             found[begun[0]] = float(np.logaddexp(found.get(begun[0], -np.inf), logprob))
     return found

@@ -63,7 +63,10 @@ class Reply:
     vector: list[float] | None = None
     reasoning: str | None = None
     refusal: str | None = None
+    reasoning_tokens: int | None = None  # All that some servers tell of their thinking.
     served_by: str | None = None  # The model that a server says it used.
+    provider: str | None = None  # To whom a router passed the request.
+    system_fingerprint: str | None = None  # A server's name for its own configuration.
     sent: dict[str, Any] | None = None  # The fields of a server request, other than the model and the text.
     error: str | None = None
 

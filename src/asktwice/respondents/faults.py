@@ -3,6 +3,7 @@
 import random
 import re
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
@@ -10,6 +11,7 @@ import tenacity
 
 from asktwice.errors import option
 from asktwice.respondents.bodies import Fault
+from asktwice.respondents.credentials import HEADERS
 
 _FIRST_PAUSE, _LONGEST_PAUSE, _LONGEST_RETRY_AFTER = 0.5, 60.0, 600.0
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
@@ -35,7 +37,11 @@ _NO_CHAT = (
     r"template (?:is )?not (?:set|found|defined)"
 )
 _NO_VECTORS = r"(?:not support|n't support|unsupported).{0,40}embedding|embeddings? (?:\w+ ){0,2}not support"
+_CAP_TOO_HIGH = r"max_(?:completion_)?tokens\W? is too large"
+_NO_ROUTE = r"no endpoints found that can handle the requested parameters"
+_NEEDS_HEADER = r"\w-\w+\W? header"
 _REFUSED = (400, 403, 422)
+REFUSES_A_FIELD = (*_REFUSED, 500)  # Some proxies pass a refusal on as their own failure.
 
 
 def _says(fault: Fault, pattern: str) -> bool:
@@ -86,7 +92,21 @@ def _retry_after(fault: Fault) -> float:
 def refuses_max_tokens(fault: Fault) -> bool:
     """Whether the server wants the cap under its newer name, as those of reasoning models do."""
     unsupported = r"max_completion_tokens|(?:unsupported|unknown|unrecognized) \w+:? .?max_tokens"
-    return fault.status in (400, 422) and _says(fault, unsupported) and not _says(fault, _TOO_LONG)
+    too_many = _says(fault, f"{_TOO_LONG}|{_CAP_TOO_HIGH}")
+    return fault.status in (400, 422) and _says(fault, unsupported) and not too_many
+
+
+def is_cut_off(fault: Fault) -> bool:
+    """Whether this is how GPT-5 says that a reply reached its cap."""
+    return fault.status == 400 and _says(fault, "model output limit was reached")
+
+
+def gives_no_reason(fault: Fault, fields: Iterable[str]) -> bool:
+    """Whether a request was refused for no known cause, and without naming any of its fields."""
+    reasons = (_FLAGGED, _TOO_LONG, _UNKNOWN_MODEL, _NO_CHAT, _NEEDS_HEADER, r"\bsystem\b|is a chat model")
+    explained = _no_quota(fault) or _refuses_key(fault) or _says(fault, "|".join(reasons))
+    names_one = any(re.search(rf"\b{re.escape(name)}\b", fault.words) for name in fields)
+    return _says(fault, _NO_ROUTE) or (fault.status in (400, 422) and not (explained or names_one))
 
 
 def fewer_logprobs(fault: Fault, asked: int) -> int | None:
@@ -116,10 +136,16 @@ def reason_to_stop(fault: Fault, cause: str, model: str, *, has_answered: bool, 
         )
     if fault.status == 429 and _says(fault, _DAILY_QUOTA):
         return f"The account has no quota left for today ({cause}). Tomorrow, the same command resumes."
+    if not has_answered and _says(fault, _CAP_TOO_HIGH):  # Later on, one long prompt is the likelier cause.
+        return f"The server refused the token cap ({cause}). Give a lower {option('max_tokens')}."
     if is_flagged(fault) or _says(fault, _TOO_LONG):
         return None
     if advice := _refused_setting(fault, cause, model, chat):
         return advice
+    if fault.status in (400, 401, 403) and re.search(_NEEDS_HEADER, fault.words):
+        return f"The server wants a header ({cause}). Set {HEADERS} to its name and value, as Name: value."
+    if _says(fault, _NO_ROUTE):
+        return f"No provider takes these settings ({cause}). Check {option('extra')} and {option('temperature')}."
     if _refuses_key(fault):
         return f"The server refused the key ({cause}). Set OPENAI_API_KEY to one that may use {model}."
     if fault.status == 404 or (fault.status in (400, 422) and _says(fault, _UNKNOWN_MODEL)):
@@ -153,7 +179,9 @@ def _refused_setting(fault: Fault, cause: str, model: str, chat: bool) -> str | 
         return None
     for pattern, what, way_out in (
         ("logprobs", "log-probabilities", f"Leave out {option('forced_choice')}"),
-        ("chat_template_kwargs", "template arguments", f"Leave out {option('template_args')}"),
+        ("chat_template_kwargs", "template arguments",
+         f"Leave out {option('template_args')}. OpenAI and Gemini switch thinking off with {option('extra')} "
+         '{"reasoning_effort": "none"}'),
         (r"system (?:role|message|prompt)|developer instruction|support 'system'", "the system prompt",
          f"Leave out {option('system')}"),
         ("temperature", "the temperature", f"Give {option('temperature', None)} to send none"),

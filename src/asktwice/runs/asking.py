@@ -12,14 +12,14 @@ from asktwice.data.spreadsheet.reading import Table
 from asktwice.errors import InputError, option
 from asktwice.respondents.exchange import NoEmbeddings, RunStopped
 from asktwice.respondents.local import LocalModel
-from asktwice.runs import store
+from asktwice.runs import served, store
 from asktwice.runs.judged import JUDGED
 from asktwice.runs.manifest import continued, describe
 from asktwice.runs.materials import materials_of, save_transcription
 from asktwice.runs.options import Options
 from asktwice.runs.plan import Question, questions
 from asktwice.runs.preview import preview
-from asktwice.runs.respondent import BATCH_SIZE, CONCURRENCY, RETRIES, TIMEOUT, Respondent
+from asktwice.runs.respondent import CONCURRENCY, RETRIES, TIMEOUT, Respondent
 from asktwice.runs.review import CORRECTIONS, REVIEW
 from asktwice.runs.scores import COUNTS, SCORES, scores_destination, write_scores
 from asktwice.runs.session import ask_task, still_open
@@ -61,7 +61,7 @@ def run(
     top_features: int | None = None,
     limit: int | None = None,
     max_requests: int | None = None,
-    batch_size: int = BATCH_SIZE,
+    batch_size: int | None = None,
     concurrency: int = CONCURRENCY,
     timeout: float = TIMEOUT,
     retries: int = RETRIES,
@@ -102,10 +102,16 @@ def run(
     if dry_run:
         print("\n".join(lines))
         return folder
-    # A resumed run keeps its weights, and the date in its prompts.
-    respondent = options.respondent(manifest["revision"], date.fromisoformat(manifest["date"]))
+    # A resumed run keeps its weights and their precision, the date in its prompts, and its sampling.
+    begun_on = date.fromisoformat(manifest["date"])
+    respondent = options.respondent(
+        manifest["revision"],
+        begun_on,
+        dtype=manifest["dtype"],
+        sampling=served.sampling_of(manifest, records),
+    )
     if isinstance(respondent, LocalModel):
-        wanted["revision"] = respondent.revision
+        wanted |= {"revision": respondent.revision, "dtype": respondent.dtype}
     with store.sole_writer(folder):
         manifest, records = _opened(folder, wanted, force)  # Again, now that no one else can be writing.
         asked = _ask(respondent, folder, manifest, records, options)
@@ -149,6 +155,15 @@ def _ask(
     room = (options.max_requests or sys.maxsize) - len(store.answered(records))
     store.write_manifest(folder, manifest)
     with store.appending(folder / store.REPLIES) as append:
+
+        def keep(record: Record) -> None:
+            if (sampling := served.accepted(manifest, record)) and sampling != manifest[served.SAMPLING]:
+                manifest[served.SAMPLING] = sampling
+                store.write_manifest(
+                    folder, manifest
+                )  # First, so that no stored reply is without its settings.
+            append(record)
+
         for task in tasks:
             materials = materials_of(folder, manifest, records, task)
             planned = questions(manifest, task, materials, options.limit)
@@ -171,7 +186,7 @@ def _ask(
             whole = questions(manifest, task, materials, None) if pending[0].prompt.chat else []
             try:
                 ask_task(
-                    respondent, manifest, pending, {one.id: one.prompt.text for one in whole}, records, append
+                    respondent, manifest, pending, {one.id: one.prompt.text for one in whole}, records, keep
                 )
             except NoEmbeddings as error:
                 if len(tasks) == 1:

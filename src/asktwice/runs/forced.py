@@ -7,7 +7,6 @@ from statistics import fmean
 
 from asktwice.errors import option
 from asktwice.respondents.exchange import Request
-from asktwice.respondents.thinking import HOW_TO_SWITCH_OFF
 from asktwice.runs.store import Record
 
 ALMOST_NONE = 0.002  # Of the probability, on average over a task's replies.
@@ -41,10 +40,9 @@ def in_words(share: float) -> str:
     return f"{share:.1%} of the probability" if share >= 0.001 else "under 0.1% of the probability"
 
 
-def advice() -> str:
-    """What to do when the options hold almost nothing."""
+def advice(switch_off: str) -> str:
+    """What to do when the options hold almost nothing. `switch_off` says how to switch thinking off."""
     return (
-        f"The model means to begin with something else. If it thinks first, give {option('template_args')} "
-        f"{HOW_TO_SWITCH_OFF}; if it is a base model, give {option('examples')}; or leave out "
-        f"{option('forced_choice')}."
+        f"The model means to begin with something else. If it thinks first, {switch_off}; if it is a base model, "
+        f"give {option('examples')}; or leave out {option('forced_choice')}."
     )

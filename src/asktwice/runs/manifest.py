@@ -16,7 +16,8 @@ from asktwice.runs import store
 from asktwice.runs.materials import borrowed_features
 from asktwice.runs.options import Options
 from asktwice.runs.paraphrases import Paraphrase, by_task, read_paraphrases
-from asktwice.runs.respondent import short_name
+from asktwice.runs.respondent import AUTO, short_name
+from asktwice.runs.served import SAMPLING
 from asktwice.runs.store import Manifest, Record
 from asktwice.tasks.parts.features import leuven_features
 from asktwice.tasks.parts.materials import Materials, leuven_names, read_concepts, read_examples
@@ -31,7 +32,7 @@ _SAME_FOR_EVERY_TASK = (
 
 
 def describe(options: Options) -> Manifest:
-    """The manifest that these options ask for. A local model's revision is added once it is known."""
+    """The manifest that these options ask for. A local model's revision and precision are set once known."""
     manifest: Manifest = {
         "format": store.FORMAT,
         "name": options.name or short_name(options.model_name),
@@ -53,6 +54,8 @@ def describe(options: Options) -> Manifest:
         "planned": {},
         "tasks": {},
     }
+    if options.backend == store.SERVER:
+        manifest[SAMPLING] = {"sent": {}, "refused": []}  # Until the first reply shows what the server takes.
     chosen = options.chosen_tasks()
     if leuven := leuven_names(options.concepts):
         manifest |= {"concepts": leuven_concepts(leuven), "within_categories": True}
@@ -65,7 +68,7 @@ def describe(options: Options) -> Manifest:
         manifest["tasks"][task.name] = _settings(task, options, manifest.get("concepts", {}), paraphrases)
     if paraphrases:
         _reword(manifest["tasks"], paraphrases)
-    return json.loads(json.dumps(manifest | {"format": _format(manifest["tasks"])}))
+    return json.loads(json.dumps(manifest | {"format": _format(manifest, manifest["tasks"])}))
 
 
 def _reword(tasks: dict[str, Settings], paraphrases: list[Paraphrase]) -> None:
@@ -77,13 +80,16 @@ def _reword(tasks: dict[str, Settings], paraphrases: list[Paraphrase]) -> None:
         tasks[name]["paraphrases"] = {key: text + askings[name].ending for key, text in templates.items()}
 
 
-def _format(tasks: dict[str, Settings]) -> int:
-    """The oldest format that holds these tasks. A reader of format 1 would pool wordings, or ask a trial only once."""
+def _format(manifest: Manifest, tasks: dict[str, Settings]) -> int:
+    """The oldest format that holds a run with these tasks.
+
+    A reader of format 1 would pool wordings, ask a trial only once, or resume with the server's own sampling.
+    """
     newer = (
         settings.get("paraphrases") or (settings.get("repetitions") and TASKS[name].asking.repetitions == 1)
         for name, settings in tasks.items()
     )
-    return 2 if any(newer) else 1
+    return 2 if SAMPLING in manifest or any(newer) else 1
 
 
 def _settings(
@@ -127,7 +133,7 @@ def continued(folder: Path, stored: Manifest, wanted: Manifest, records: dict[st
         before, now = stored.get(setting), wanted[setting]
         if setting == "base_url" and before and now:  # A restarted server often gets another port.
             before, now = (re.sub(r":\d+(?=/|$)", "", url, count=1) for url in (before, now))
-        if not (setting == "revision" and now is None):
+        if (setting, now) not in (("revision", None), ("dtype", AUTO)):
             _same(folder, setting, before, now)
     levels = stored.get("conditions", {})
     for name in levels.keys() & wanted["conditions"].keys():  # Or the replies so far would change sides.
@@ -150,7 +156,7 @@ def continued(folder: Path, stored: Manifest, wanted: Manifest, records: dict[st
     labels = {"name": name, "conditions": levels | wanted["conditions"]}
     rendered = {task: text for task, text in stored.get("rendered", {}).items() if task in begun}
     tasks = kept | wanted["tasks"]
-    progress = {"format": _format(tasks), "planned": planned, "rendered": rendered, "tasks": tasks}
+    progress = {"format": _format(stored, tasks), "planned": planned, "rendered": rendered, "tasks": tasks}
     return stored | concepts | labels | progress | {"date": stored.get("date", wanted["date"])}
 
 

@@ -9,8 +9,9 @@ import pandas as pd
 
 from asktwice.data.conditions import PARAPHRASE, labelled
 from asktwice.respondents.exchange import token_count
-from asktwice.runs import forced, judged, store, thoughts
+from asktwice.runs import forced, judged, served, store, thoughts
 from asktwice.runs.store import Manifest, Record
+from asktwice.runs.thinking_switch import switched_off
 from asktwice.tasks.registry import TASKS, TEMPLATES
 
 _RUN_ON = {store.SERVER: "a server", store.FUNCTION: "a Python function"}
@@ -55,6 +56,8 @@ def properties(manifest: Manifest, records: dict[str, Record], verdicts: dict[st
         "tokens used": token_use(records),
         "judge": "".join(f"{one['judge']} ({judged.LABEL} readings)" for one in list(verdicts.values())[:1]),
     }
+    if manifest["backend"] == store.SERVER:
+        found |= served.properties(manifest, store.answered(records))
     for task, settings in manifest["tasks"].items():
         if replied := store.answered(records, task):
             described = [*_decoding(manifest, settings), *TASKS[task].asking.described(settings)]
@@ -123,10 +126,12 @@ def notes(manifest: Manifest, records: dict[str, Record], corrected: int) -> Ite
         yield f"{name}: each wording is a respondent of its own, so no reworded task has a coherence with {plain}."
     if manifest["backend"] == store.SERVER and manifest["mode"] == store.GENERATED:
         yield from _ignored_temperature(name, manifest, replied)
+    if manifest["backend"] == store.SERVER:
+        yield from served.notes(name, manifest, replied)
     if "seed" in manifest.get("extra", {}):
         yield f"{name}: every request carried the same seed, which inflates stability."
-    if len(served := _served_by(records)) > 1:
-        yield f"{name}: the server answered with more than one model ({', '.join(served)})."
+    if len(models := _served_by(records)) > 1:
+        yield f"{name}: the server answered with more than one model ({', '.join(models)})."
     if corrected:
         yield f"{name}: the user corrected the scoring of {corrected:,} of {len(replied):,} replies."
 
@@ -148,8 +153,7 @@ def _thinking(name: str, manifest: Manifest, replied: dict[str, Record]) -> Iter
             if thoughts.untangled(replied)[alone[0]]["text"]
             else "Others have an answer beside their reasoning, so these were taken for thinking and count as empty."
         )
-    switched_off = (manifest.get("template_args") or {}).get("enable_thinking") is False
-    if switched_off and (count := sum(map(thoughts.thinks, replied.values()))):
+    if switched_off(manifest) and (count := thoughts.how_many_think(replied.values())):
         yield f"{name}: thinking was switched off, yet {count:,} of {len(replied):,} replies have some."
 
 

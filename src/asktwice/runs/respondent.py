@@ -15,10 +15,12 @@ from asktwice.errors import InputError, option
 from asktwice.respondents.exchange import Reply, Request
 from asktwice.respondents.function import Function
 from asktwice.respondents.local import LocalModel
+from asktwice.respondents.sampling import Sampling
 from asktwice.runs.store import FUNCTION, LOCAL, SERVER
 
-DTYPES = ("float32", "bfloat16", "float16")
-BATCH_SIZE, CONCURRENCY, TIMEOUT, RETRIES = 32, 8, 300, 6
+AUTO = "auto"
+DTYPES = ("float32", "bfloat16", "float16", AUTO)
+CONCURRENCY, TIMEOUT, RETRIES = 8, 300, 6
 
 Text = Annotated[str, Field(pattern=r"\S")]
 Natural = Annotated[int, Field(ge=0, description="a whole number, 0 or more")]
@@ -76,7 +78,7 @@ class RespondentOptions(Arguments):
     extra: Mapping[str, Any] | None = Field(default=None, description="a JSON object")
     template_args: Mapping[str, Any] | None = Field(default=None, description="a JSON object")
     completions: bool = False
-    batch_size: Positive = BATCH_SIZE
+    batch_size: Count = None
     concurrency: Positive = CONCURRENCY
     timeout: float = Field(
         default=TIMEOUT, gt=0, allow_inf_nan=False, description="a number of seconds above 0"
@@ -107,15 +109,20 @@ class RespondentOptions(Arguments):
             raise InputError(f"{option('base_url')} must be like http://HOST:PORT/v1.") from None
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
 
-    def respondent(self, revision: str | None, today: date) -> Respondent:
-        """The model, ready to be asked. A local one keeps to `revision` unless the options name another."""
+    def respondent(
+        self, revision: str | None, today: date, *, dtype: str | None = None, sampling: Sampling | None = None
+    ) -> Respondent:
+        """The model, ready to be asked.
+
+        A local one keeps to `revision` unless the options name another, and to `dtype` if that is given.
+        """
         if callable(self.model):
             return Function(self.model, self.model_name)
         if self.base_url is None:
             return LocalModel(
                 self.model,
                 revision=self.revision or revision,
-                dtype=self.dtype,
+                dtype=dtype or self.dtype,
                 batch_size=self.batch_size,
                 template_args=self.template_args,
                 today=today,
@@ -131,6 +138,7 @@ class RespondentOptions(Arguments):
             retries=self.retries,
             template_args=self.template_args,
             completions=self.completions,
+            sampling=sampling,
         )
 
     @model_validator(mode="after")

@@ -12,7 +12,8 @@ from asktwice.runs.progress import Progress
 from asktwice.runs.replies import Scorer
 from asktwice.runs.respondent import Respondent
 from asktwice.runs.store import Manifest, Record
-from asktwice.runs.thoughts import untangled, whole_text
+from asktwice.runs.thinking_switch import how_to_switch_off, switched_off
+from asktwice.runs.thoughts import how_many_think, untangled, whole_text
 from asktwice.tasks.english.replies import CUT_OFF, visible_text
 
 FIRST_REPLIES = 12
@@ -48,6 +49,9 @@ def ask_task(
     if manifest["backend"] == store.SERVER and len(replied) < FIRST_REPLIES:
         first = FIRST_REPLIES - len(replied)  # These go ahead of the rest, so an early stop wastes nothing.
         waves[:1] = filter(None, [waves[0][:first], waves[0][first:]])
+    watched = _watched_for_thinking(manifest, records, len(replied))
+    if watched:
+        waves[:1] = filter(None, [waves[0][:1], waves[0][1:]])
     done, total = len(replied), len(replied) + len(pending)
     with Progress(task.name, done, total) as bar:
         for wave in waves:
@@ -64,7 +68,10 @@ def ask_task(
                         remember(question.id, record)
                         if len(replied) == FIRST_REPLIES < total and not task.asking.embeds:
                             _stop_if_cut_off(manifest, task.name, list(untangled(replied).values()))
-                            _stop_if_improbable(task.name, list(replied.values()))
+                            _stop_if_improbable(manifest, task.name, list(replied.values()))
+            if watched:  # Between waves, no reply is in flight to be lost.
+                _stop_if_thinking(manifest, task.name, list(replied.values()))
+                watched = len(replied) < FIRST_REPLIES
 
 
 def _waves(pending: list[Question]) -> list[list[Question]]:
@@ -103,12 +110,29 @@ def _stop_if_ragged(question: Question, vector: list[float], first: Record) -> N
         )
 
 
-def _stop_if_improbable(task: str, first: list[Record]) -> None:
+def _watched_for_thinking(manifest: Manifest, records: dict[str, Record], replies: int) -> bool:
+    """Whether a task's next replies stop the run by thinking. To resume a run that has thought is to accept that."""
+    early = manifest["backend"] == store.SERVER and replies < FIRST_REPLIES
+    return early and switched_off(manifest) and not how_many_think(store.answered(records).values())
+
+
+def _stop_if_thinking(manifest: Manifest, task: str, first: list[Record]) -> None:
+    if count := how_many_think(first):
+        which = "the first reply" if len(first) == 1 else f"{count} of the first {len(first)} replies"
+        raise RunStopped(
+            f"{task}: thinking was to be off, but the model thought in {which}. To switch it off, "
+            f"{how_to_switch_off(manifest, first)}. That needs another {option('out')}. Or repeat the command to go "
+            "on regardless."
+        )
+
+
+def _stop_if_improbable(manifest: Manifest, task: str, first: list[Record]) -> None:
     share = forced.held_on_average(first)
     if share is not None and share < forced.ALMOST_NONE:
         raise RunStopped(
-            f"{task}: in the first {len(first)} requests the options held {forced.in_words(share)}. {forced.advice()} "
-            f"Each needs another {option('out')}. Or repeat the command to go on regardless."
+            f"{task}: in the first {len(first)} requests the options held {forced.in_words(share)}. "
+            f"{forced.advice(how_to_switch_off(manifest, first))} Each needs another {option('out')}. Or repeat the "
+            "command to go on regardless."
         )
 
 

@@ -1,10 +1,14 @@
 """Telling thinking from the reply where a server has not, by what it did in the rest of the run."""
 
+from collections.abc import Collection
+
 from asktwice.respondents.exchange import LENGTH, STOP
 from asktwice.respondents.thinking import missing_opening
 from asktwice.runs import store
 from asktwice.runs.store import Record
 from asktwice.tasks.english.replies import visible_text
+
+_EMPTY_THOUGHT = 4  # Tokens: its two tags and the line breaks.
 
 
 def only_reasoning(record: Record) -> bool:
@@ -18,11 +22,20 @@ def whole_text(record: Record) -> str:
     return str(record["reasoning"]) if only_reasoning(record) else record.get("text") or ""
 
 
-def thinks(record: Record) -> bool:
-    """Whether a reply has any thinking beside its answer. The two tags of an empty thought are none."""
-    text = record.get("text", "")
-    hidden_words = len(text.split()) - len(visible_text(text).split())
-    return bool(record.get("reasoning") and text) or hidden_words > 2
+def how_many_think(replies: Collection[Record]) -> int:
+    """The number of replies with any thinking, shown or only counted. The two tags of an empty thought are none.
+
+    Where the server files whole replies as reasoning, that is thinking only beside an answer.
+    """
+    misfiles = any(map(only_reasoning, replies))
+
+    def thinks(record: Record) -> bool:
+        text = record.get("text", "")
+        hidden_words = len(text.split()) - len(visible_text(text).split())
+        apart = record.get("reasoning", "").strip() or record.get("reasoning_tokens", 0) > _EMPTY_THOUGHT
+        return hidden_words > 2 or bool(apart and (text or not misfiles))
+
+    return sum(map(thinks, replies))
 
 
 def untangled(records: dict[str, Record]) -> dict[str, Record]:
