@@ -119,7 +119,7 @@ def test_ratings_run_from_disk_by_keyboard_alone(browser, build, tmp_path):
             browser.type(Keys.TAB)
     browser.type(Keys.ENTER)
     browser.wait("instructions")
-    browser.type(Keys.ENTER)
+    browser.type(Keys.TAB, Keys.ENTER)
     trials = browser.answer(lambda trial: 1 + trial["number"] % 7)
     assert "1\nExtremely dissimilar" in trials[0]["screen"]
     assert {trial["reply"] for trial in trials} == set("1234567")
@@ -154,6 +154,22 @@ def test_from_listed_features_to_verification(browser, build, tmp_path):
     assert (listed.variant, verified.variant) == (LISTED, "")
     assert listed.table.sum().to_dict() == {"are made of metal": 1, "have fur": 1, "have tail": 2}
     assert verified.table.to_dict() == {"have tail": {"Cat": 1, "Dog": 1, "Saw": 0, "Crème brûlée": 0}}
+
+
+def test_a_tick_for_an_unknown_word_survives_a_reload_and_so_does_its_removal(browser, build):
+    browser.begin(build("listing"))
+    for ticked in (True, False, True):
+        browser.wait("trial")
+        browser.find("[name=unknown]")[0].click()
+        browser.driver.refresh()
+        browser.wait("instructions")
+        browser.press("resume")
+        browser.wait("trial")
+        assert browser.find("[name=unknown]")[0].is_selected() == ticked
+    browser.find("[type=submit]")[0].click()
+    browser.wait("trial", after=1)
+    assert browser.stored()["trials"][0]["reply"] == ""
+    assert not browser.find("[name=unknown]")[0].is_selected()
 
 
 def test_a_reload_and_a_failed_upload_lose_nothing(browser, build, site, tmp_path):

@@ -3,6 +3,9 @@
 import pandas as pd
 import pytest
 from selenium.webdriver import Keys
+from selenium.webdriver.support.wait import WebDriverWait
+
+from asktwice.experiment.exports import list_participants
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -83,6 +86,38 @@ def test_a_language_runs_from_right_to_left_but_an_arrow_key_keeps_its_side(brow
     assert browser.stored()["trials"][0]["reply"] == on_the_left
 
 
+@pytest.mark.parametrize(
+    ("language", "receipt"), [("he", "הקוד שלך: {sitting}."), ("ar", "رقمك المرجعي هو {sitting}.")]
+)
+def test_the_reference_leaves_its_sentence_running_from_right_to_left(browser, build, language, receipt):
+    browser.resize(*PHONES[0], phone=True)
+    link = build("ratings", {"Cat": "", "Dog": ""}, wording={"language": language, "receipt": receipt})
+    browser.play(link, lambda trial: 4)
+    reference, sentence = browser.wait("done")["sitting"], browser.find(".page p")[-1]
+    assert sentence.value_of_css_property("direction") == "rtl"
+    assert sentence.get_property("textContent") == receipt.format(
+        sitting=reference
+    )  # No hidden marks to copy.
+    (code,) = browser.find(".page p bdi")
+    assert code.value_of_css_property("direction") == "ltr" and code.rect["height"] < 40
+    assert list_participants(browser.downloads)["sitting"].tolist() == [reference]
+
+
+def test_at_twice_the_size_space_scrolls_the_instructions_and_starts_nothing(browser, build):
+    browser.resize(640, 300)  # A laptop's window at 200%.
+    browser.driver.get(build("listing"))
+    browser.wait("consent")
+    browser.press("agree")
+    browser.wait("instructions")
+    assert browser.find("[data-action=start]")[0].rect["y"] > 300
+    assert browser.driver.switch_to.active_element.rect["y"] < 300
+    browser.type(Keys.ENTER, Keys.SPACE)
+    WebDriverWait(browser.driver, 60, 0.05).until(lambda driver: driver.execute_script("return scrollY"))
+    assert browser.find("[data-screen=instructions]")
+    browser.type(Keys.TAB, Keys.SPACE)
+    assert browser.wait("trial")["number"] == 1
+
+
 def test_an_item_has_its_own_direction_whatever_the_page(browser, build):
     items = pd.DataFrame({"item": [1], "prompt": ["Tom رأى ليلى. هل رأى أحدا؟"], "answer": ["yes"]})
     browser.begin(build("comprehension", items=items) + "setting=open-length")
@@ -111,7 +146,8 @@ def test_a_file_that_fails_is_named_in_the_studys_language(browser, build, tmp_p
 def test_a_wrong_link_and_a_start_that_never_comes_are_explained(browser, build, tmp_path):
     link = build("ratings", wording=HEBREW)
     browser.driver.get(link + "list=7")
-    assert browser.wait("problem")["screen"].endswith("להמשיך: \u2066list=7\u2069")
+    assert browser.wait("problem")["screen"].endswith("להמשיך: list=7")
+    assert [one.value_of_css_property("direction") for one in browser.find("p, bdi")] == ["rtl", "ltr"]
     (tmp_path / "site/ratings/jatos.js").write_text("window.jatos = { onLoad() {} };")
     browser.set_clock(hold=True)
     browser.driver.get(link)

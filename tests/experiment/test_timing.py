@@ -32,6 +32,28 @@ def test_a_second_tap_answers_nothing_until_the_next_trial_has_been_seen(browser
     assert replies(browser) == ["5", "2"]
 
 
+def test_no_page_takes_the_second_press_of_a_double_one(browser, build):
+    browser.driver.get(build("listing"))
+    browser.wait("consent")
+    browser.set_clock(hold=True)
+    for action, screen, second in [
+        ("decline", "declined", "back"),
+        ("back", "consent", "agree"),
+        ("agree", "instructions", "start"),
+    ]:
+        browser.press(action)
+        browser.wait(screen)
+        browser.pass_time(490)
+        browser.press(second)
+        browser.find(f"[data-action={second}]")[0].send_keys(Keys.ENTER)
+        browser.pass_time(20)
+        assert browser.find(f"[data-screen={screen}]")
+    browser.press("start")
+    browser.wait("trial")
+    browser.find(".unknown")[0].click()
+    assert not browser.find("[name=unknown]")[0].is_selected()
+
+
 def test_the_guard_loses_no_letter(browser, build):
     browser.begin(build("comprehension"))
     browser.wait("trial")
@@ -46,7 +68,7 @@ def test_the_guard_loses_no_letter(browser, build):
     assert replies(browser) == ["yes", "no"]
 
 
-def test_time_runs_visibly_and_through_a_reload(browser, build):
+def test_time_runs_only_while_the_trial_is_shown_and_a_reload_adds_none(browser, build):
     browser.driver.get(build("comprehension", time_limit=5) + "list=1&setting=one-word&participant=p")
     browser.set_clock(stopped=True)
     browser.wait("consent")
@@ -63,6 +85,10 @@ def test_time_runs_visibly_and_through_a_reload(browser, build):
 
     assert browser.wait("trial")["screen"].startswith("5 s")
     browser.type("ye")
+    browser.pass_time(1000)
+    come_back_after(60_000)
+    assert browser.wait("trial", "timed-out")["screen"].startswith("4 s")
+    browser.pass_time(2000)
     come_back_after(3000)
     assert browser.wait("trial")["screen"].startswith("2 s")
     assert browser.find(".clock progress")[0].get_property("value") == pytest.approx(0.4)
@@ -73,6 +99,8 @@ def test_time_runs_visibly_and_through_a_reload(browser, build):
     browser.type(Keys.ENTER)
     assert browser.wait("trial")["number"] == 2 and browser.find("#line1")[0].get_property("value") == ""
     come_back_after(60_000)
+    assert browser.wait("trial")["number"] == 2
+    browser.pass_time(5000)
     browser.wait("timed-out")
     browser.type(Keys.ENTER)
 
@@ -91,6 +119,24 @@ def test_time_runs_visibly_and_through_a_reload(browser, build):
     assert list(found["reply"][found["response"] == "timed out"]) == late
     assert found[["accuracy", "rt"]].dropna().to_numpy().tolist() == [[1, 1700]] * (6 - len(late))
     assert set(found["group"]) == {"Your participants (time_limit=5 s)"}
+
+
+def test_a_trial_taken_up_in_a_second_tab_stops_in_the_first(browser, build):
+    link = build("ratings", time_limit=600)
+    browser.begin(link)
+    browser.wait("trial")
+    first_tab = browser.driver.current_window_handle
+    browser.driver.switch_to.new_window("tab")
+    browser.driver.get(link)
+    browser.wait("instructions")
+    browser.press("resume")
+    browser.wait("trial")
+    second_tab = browser.driver.current_window_handle
+    browser.driver.switch_to.window(first_tab)
+    assert browser.find("[data-screen=other-tab]")
+    browser.driver.switch_to.window(second_tab)
+    browser.driver.close()
+    browser.driver.switch_to.window(first_tab)
 
 
 def test_buttons_time_out_and_a_tab_left_behind_does_not(browser, build):
@@ -113,6 +159,8 @@ def test_buttons_time_out_and_a_tab_left_behind_does_not(browser, build):
     assert replies(browser) == [answered["reply"]]
     browser.wait("instructions")
     browser.press("resume")
+    assert browser.wait("trial")["number"] == 2
+    browser.pass_time(600_000)
     browser.wait("timed-out")
     browser.find(".choice")[0].click()
     browser.wait("trial")

@@ -150,8 +150,12 @@ def test_a_released_run_can_be_packed(copy, name):
 @each_release
 def test_the_participants_keep_their_pseudonyms_and_who_is_included(copy):
     assert command("participants", "exports", "--out", "pay.csv") == 0
+    # The releases wrote the reference in lower case, which is not how its participant saw it.
     found, released = (
-        [row | {"status": row["status"] == "included"} for row in read_rows(path)]
+        [
+            row | {"status": row["status"] == "included", "sitting": row["sitting"].lower()}
+            for row in read_rows(path)
+        ]
         for path in ("pay.csv", "tables/participants.csv")
     )
     assert_same_rows(found, released)

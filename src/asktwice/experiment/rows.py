@@ -19,6 +19,7 @@ from asktwice.tasks.registry import BROWSERS, TASKS
 Row = dict[str, Any]  # The columns of the format, and `place`.
 
 _ALWAYS = ["asktwice_format", "study", "task", "sitting", "trials", "trial", "kind", "reply"]
+_REFERENCE = re.compile(r"s(\d{8})t(\d{6})z-([0-9a-f]{8})")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[ ,.'](?=\d{3}\b)")  # Times are whole milliseconds.
 _ORIGINAL = "Use the file as the experiment wrote it."
@@ -91,6 +92,7 @@ def _check_sitting(row: Row) -> None:
         raise _wrong(row, "task", "one of " + ", ".join(BROWSERS))
     if not row["sitting"]:
         raise _wrong(row, "sitting", "the sitting's reference")
+    row["sitting"] = _REFERENCE.sub(r"s\1T\2Z-\3", row["sitting"])  # As the last page showed it.
     if _ROUNDED.fullmatch(row["participant"]):
         raise InputError(f"{row['place']}: a spreadsheet has rounded the participant's id. {_ORIGINAL}")
     if (settings := BROWSERS[row["task"]].settings) and row["setting"] not in settings:

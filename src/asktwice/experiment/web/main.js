@@ -22,7 +22,7 @@ function readLink() {
 async function showLastPage(sitting) {
   for (;;) {
     const sent = sitting.state.delivered === ROUTE && ROUTE !== "download";
-    const code = { sitting: sitting.state.id };
+    const code = { sitting: asCode(sitting.state.id) };
     const html = heading("thanks") + paragraphs(sent ? "sent" : "downloaded") + paragraphs("receipt", code);
     const buttons = [
       ...(sitting.state.delivered === ROUTE ? [] : ["retry"]),
@@ -67,6 +67,12 @@ async function main() {
   window.addEventListener("beforeunload", (event) => {
     if (sitting?.kept === false && !sitting.state?.delivered) event.preventDefault();
   });
+  // The time spent on a trial is stored as the page goes. A phone may close a hidden page with no further event.
+  for (const going of ["pagehide", "visibilitychange"]) {
+    window.addEventListener(going, () => {
+      if (sitting?.clockRuns && (going === "pagehide" || document.hidden)) sitting.save();
+    });
+  }
   // Two tabs on one sitting would give two answers to one trial, so the tab that falls behind stops.
   window.addEventListener("storage", (event) => {
     if (event.key !== sitting?.key) return;
@@ -81,8 +87,7 @@ async function main() {
     }
   } catch (error) {
     console.error(error);
-    // The isolates keep "list=7" in one piece inside a sentence that runs from right to left.
-    const problem = `\u2066${error instanceof Problem ? error.message : error}\u2069`;
+    const problem = asCode(error instanceof Problem ? error.message : error);
     showPage("problem", heading("title") + paragraphs("problem", { problem }));
   }
 }

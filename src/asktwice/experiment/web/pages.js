@@ -5,14 +5,18 @@ const PAGE = document.getElementById("page");
 
 const escaped = (text) => String(text).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 
-// What stops the study. Its message is a file's name or a part of the link, which is the same in every language.
+// What stops the study or an upload. Its message, such as a file's name or a status, is the same in every language.
 class Problem extends Error {}
 
 // A text with its {placeholders} filled.
 const filled = (text, values) => text.replace(/\{(\w+)\}/g, (whole, key) => values[key] ?? whole);
 
+// A reference or an error code, which is in no language. It runs from left to right, whatever its sentence does.
+const asCode = (text) => `<bdi dir="ltr">${escaped(text)}</bdi>`;
+
+// The values are numbers, or come from `asCode`.
 function asParagraphs(text, values = {}) {
-  return escaped(filled(text, values)).split(/\n\s*\n/).filter(Boolean).map((part) => `<p>${part}</p>`).join("");
+  return escaped(text).split(/\n\s*\n/).filter(Boolean).map((part) => `<p>${filled(part, values)}</p>`).join("");
 }
 
 // A piece of wording by its name, as HTML.
@@ -37,9 +41,9 @@ function showPage(screen, html, buttons = [], link = "") {
   PAGE.innerHTML = `<div class="page" data-screen="${screen}">${html}
     <div class="actions">${actions.join("")}</div></div>`;
   typeset(PAGE);
-  // Consent must be deliberate, so Enter alone does not give it.
-  const first = PAGE.querySelector(screen === "instructions" ? ".actions > *" : "h1[tabindex]");
-  first?.focus({ preventScroll: true });
+  guard();
+  // The focus starts at the top and never on a button, so that Space scrolls and Enter alone skips no page.
+  PAGE.querySelector("h1[tabindex]")?.focus({ preventScroll: true });
   return new Promise((resolve) => {
     for (const button of PAGE.querySelectorAll(".actions button")) {
       button.addEventListener("click", () => resolve(button.dataset.action));

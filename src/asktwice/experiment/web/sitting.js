@@ -8,6 +8,7 @@ class Sitting {
     this.link = link;
     this.key = JSON.stringify(["asktwice", STUDY.format, STUDY.id, link.participant, link.list, link.setting]);
     this.state = null;
+    this.clockStart = null;
     this.closed = false; // Once another tab or person has taken over, this one must not write.
     for (const store of Sitting.stores()) {
       try {
@@ -49,25 +50,32 @@ class Sitting {
     this.save();
   }
 
-  // The time of a trial runs from when it first appeared. That moment is stored, so a reload gains nothing.
+  // A trial's time runs while the page holds that trial. After a reload it goes on from the time already `spent`.
   startClock() {
-    this.state.appeared ??= Date.now();
+    this.clockStart = Date.now() - (this.state.spent ?? 0);
+    this.state.appeared = Date.now(); // Any change stops another tab, in which this trial would run out unseen.
     this.save();
   }
 
+  get clockRuns() {
+    return this.clockStart !== null;
+  }
+
   get elapsed() {
-    return Math.max(0, Date.now() - this.state.appeared);
+    return Math.max(0, Date.now() - this.clockStart);
   }
 
   // `given` holds the trial's reply, rt and any timed_out.
   answer(given) {
     Object.assign(this.state.trials[this.state.answered++], given);
-    Object.assign(this.state, { draft: {}, appeared: null });
+    Object.assign(this.state, { draft: {}, spent: 0 });
+    this.clockStart = null;
     this.save();
   }
 
   save() {
     if (this.closed) return;
+    if (this.clockRuns) this.state.spent = this.elapsed;
     this.kept = Sitting.stores().reverse().some((store) => {
       try {
         store.setItem(this.key, JSON.stringify(this.state));
@@ -101,7 +109,7 @@ class Sitting {
       trials: trials.length,
     };
     const rows = [{ kind: "consent", details: about }, ...trials.slice(0, answered)].map((row, trial) => {
-      const cells = { ...row, ...shared, trial };
+      const cells = { ...row, ...shared, trial, trial_type: row.kind };
       return STUDY.columns.map((column) => csvCell(cells[column] ?? ""));
     });
     return [STUDY.columns, ...rows].map((cells) => cells.join(",") + "\n").join("");

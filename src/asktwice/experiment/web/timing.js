@@ -1,8 +1,8 @@
-// When a trial takes an answer: not in its first moments, and not after any time limit.
+// When a page or a trial takes a press: not in its first moments, and not after any time limit.
 "use strict";
 
 const GAP_MS = 250; // A blank between trials.
-const GUARD_MS = 500; // Nobody has read a trial by then, so a press was meant for the one before.
+const GUARD_MS = 500; // Nobody has read a screen by then, so a press was meant for the one before.
 const TICK_MS = 50;
 
 let guardTimer;
@@ -13,9 +13,9 @@ function guard() {
   guardTimer = setTimeout(() => delete PAGE.dataset.guarded, GUARD_MS);
 }
 
-// Taps, keys and Enter in a box all end in the click of a button. Typing does not, so no letter is lost.
+// Taps, keys and Enter in a box all end in the click of a button or a tick. Typing does not, so no letter is lost.
 function ignoreEarlyPress(event) {
-  if (!("guarded" in PAGE.dataset) || !event.target.closest(".jspsych-btn")) return;
+  if (!("guarded" in PAGE.dataset) || !event.target.closest(".jspsych-btn, .unknown")) return;
   event.preventDefault();
   event.stopPropagation();
 }
@@ -35,10 +35,6 @@ function countDown(content, sitting, expire) {
     clearInterval(ticking);
     if (!sitting.closed) expire();
   }, TICK_MS);
-  // A trial whose time ran out during a reload is not shown again.
-  content.style.visibility = show() ? "" : "hidden";
-  return () => {
-    clearInterval(ticking);
-    content.style.visibility = "";
-  };
+  show();
+  return () => clearInterval(ticking);
 }

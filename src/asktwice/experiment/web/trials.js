@@ -57,17 +57,19 @@ function pluginFor(trial, screen) {
   return screen.lines ? withFields(stimulus, screen.lines) : withButtons(stimulus, screen, words);
 }
 
-// Keeps what is being typed across a reload, and refuses an empty answer.
+// Keeps what is typed or ticked across a reload, and refuses an empty answer.
 function watchForm(element, sitting) {
   const lines = [...element.querySelectorAll("input[type=text]")];
+  const { unknown } = element.elements;
   const check = () => {
-    const given = lines.some((line) => line.value.trim()) || element.elements.unknown?.checked;
+    const given = lines.some((line) => line.value.trim()) || unknown?.checked;
     lines[0].setCustomValidity(given ? "" : STUDY.wording.empty_answer);
   };
   for (const line of lines) line.value = sitting.state.draft[line.name] ?? "";
+  if (unknown) unknown.checked = "unknown" in sitting.state.draft;
   check();
   element.addEventListener("input", () => {
-    sitting.state.draft = Object.fromEntries(lines.map((line) => [line.name, line.value]));
+    sitting.state.draft = Object.fromEntries(new FormData(element));
     sitting.save();
     check();
   });
@@ -156,5 +158,4 @@ async function runTrials(sitting, onAnswer) {
     ...(STUDY.time_limit && trial !== trials[trials.length - 1] ? [timeOutNotice(jsPsych, sitting, trial)] : []),
   ]);
   await jsPsych.run(timeline);
-  guard();
 }

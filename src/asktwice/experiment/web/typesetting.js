@@ -5,8 +5,9 @@ const SMALLEST_PX = 10;
 const SMALLEST_IN_A_ROW_PX = 16;
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{1e800}-\u{1efff}]/u;
 
-// Most words decide, because a Hebrew sentence may well open with a name in Latin letters.
-function directionOf(text) {
+// Most words decide, because a Hebrew sentence may well open with a name in Latin letters. A code has no words.
+function directionOf(piece) {
+  const text = [...piece.childNodes].map((node) => (node.nodeName === "BDI" ? " " : node.textContent)).join("");
   const words = text.match(/\p{L}[\p{L}\p{M}]*/gu) ?? [];
   const leftward = words.filter((word) => RIGHT_TO_LEFT.test(word)).length;
   return leftward && 2 * leftward >= words.length ? "rtl" : "ltr";
@@ -35,7 +36,7 @@ function fitButtons(group) {
 function typeset(page) {
   for (const piece of page.querySelectorAll("h1, p, .choice span, .actions > *, #jspsych-progressbar-container span")) {
     // The consent page may state a direction of its own.
-    if (!page.contains(piece.closest("[dir]"))) piece.dir = directionOf(piece.textContent);
+    if (!page.contains(piece.closest("[dir]"))) piece.dir = directionOf(piece);
   }
   for (const box of page.querySelectorAll("input[type=text]")) box.dir = page.querySelector("#question")?.dir ?? "auto";
   for (const block of page.querySelectorAll("h1, .jspsych-content p")) shrunkToFit(block);
