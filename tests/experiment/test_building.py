@@ -152,6 +152,13 @@ def test_many_concepts_make_a_small_experiment(tmp_path):
         ("comprehension", {"items": FRESH, "trials_per_person": 2}, "3 or more"),
         ("ratings", {"completion_url": "javascript:alert(1)"}, "starts with https://"),
         ("ratings", {"results_url": "lab.example/save"}, "starts with https://"),
+        ("ratings", {"results_url": "https://pipe.jspsych.org/api/data/"}, r"data/\?experimentID=ID"),
+        (
+            "ratings",
+            {"results_url": "https://pipe.jspsych.org/admin/Ab3dEf6hIj9L"},
+            r"data/\?experimentID=ID",
+        ),
+        ("ratings", {"results_url": "http://pipe.jspsych.org/api/data/?experimentID=A"}, "Give https://"),
         ("triplets", {"concepts": "two.csv"}, "at least 3 concepts"),
         ("verification", {"concepts": "two.csv"}, "`features_from`"),
         ("verification", {"features_from": "two.csv"}, "no column `feature`"),

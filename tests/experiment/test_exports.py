@@ -164,6 +164,40 @@ def test_jatos_archives_and_plain_text(study, tmp_path):
         read_exports(tmp_path / "cut.zip")
 
 
+def test_what_datapipe_stored_reads_as_a_folder_or_as_archives_in_an_archive(study, tmp_path):
+    clean, stored = contents(read_exports(study)), tmp_path / "stored"
+    # With metadata, DataPipe keeps each file twice, and describes its columns and their values.
+    shutil.copytree(study, stored / "data/raw")
+    for number, file in enumerate(study.iterdir()):
+        shutil.copy(file, stored / f"data/subject-{number}_data.csv")
+    (stored / "data/subject-0_measure-details_data.csv").write_text("trial_index,details.Cat\n,animal\n")
+    (stored / "dataset_description.json").write_text('{"variableMeasured": [{"name": "asktwice_format"}]}')
+    # On Zenodo it packs the older files, and the download of a whole record packs those again.
+    record = tmp_path / "record"
+    shutil.copytree(study, record)
+    with zipfile.ZipFile(record / "datapipe-batch-0001.zip", "w", zipfile.ZIP_DEFLATED) as batch:
+        for number, file in enumerate(sorted(record.glob("*.csv"))[2:]):
+            batch.write(file, f"data/subject-{number}_data.csv")
+            file.unlink()
+    for folder in (stored, record):
+        assert contents(read_exports(folder)) == clean
+        assert contents(read_exports(shutil.make_archive(folder, "zip", folder))) == clean
+
+    with zipfile.ZipFile(record / "datapipe-batch-0001.zip", "a") as batch:
+        batch.writestr("wrong.csv", next(study.glob("*ratings*")).read_text().replace("consent", "other"))
+    with pytest.raises(InputError, match=r"record\.zip, datapipe-batch-0001\.zip, wrong\.csv, row 2"):
+        read_exports(shutil.make_archive(record, "zip", record))
+
+
+def test_the_list_has_the_reference_as_it_was_shown_and_a_copy_in_another_case_merges(tmp_path):
+    file = write_export(tmp_path, "", "ratings", PAIRS, by_number)
+    reference = cells(file)[1][cells(file)[0].index("sitting")]
+    (tmp_path / "a copy.csv").write_text(file.read_text().replace(reference, reference.upper()))
+    assert list_participants(tmp_path)[["sitting", "pseudonym"]].values.tolist() == [
+        [reference, pseudonym(reference.lower())]
+    ]
+
+
 def test_other_things_are_not_exports(tmp_path):
     (tmp_path / "ratings.csv").write_text("participant,concept1,concept2,rating\np1,cat,dog,5\n")
     openpyxl.Workbook().save(tmp_path / "book.xlsx")

@@ -33,6 +33,8 @@ class _Handler(SimpleHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         path, _, run = self.path.partition("?")
         site.answering.wait(60)
+        if site.redirect and path == "/moved":
+            return self._answer(site.redirect, location="/")
         if site.failing or run in site.ended_runs:
             return self._answer(503 if site.failing else 403)
         if path == "/end":
@@ -41,8 +43,10 @@ class _Handler(SimpleHTTPRequestHandler):
         site.arrived.set()
         return self._answer(200)
 
-    def _answer(self, status, text=""):
+    def _answer(self, status, text="", location=""):
         self.send_response(status)
+        if location:
+            self.send_header("Location", location)
         self.send_header("Content-Type", "text/javascript")
         self.send_header("Access-Control-Allow-Origin", "*")
         self.end_headers()
@@ -55,12 +59,13 @@ class _Handler(SimpleHTTPRequestHandler):
 class Site:
     """Serves `folder`. Set `failing` to refuse uploads, and clear `answering` to let them hang.
 
+    Set `redirect` to a status, with which a post to /moved is sent on to the site's front page.
     Set `jatos` to a link's parameters to be JATOS, and `run` to start another run. One that has ended takes no more.
     """
 
     def __init__(self, folder):
         self.failing, self.jatos, self.posted, self.ended = False, None, [], []
-        self.run, self.ended_runs = "first", []
+        self.run, self.ended_runs, self.redirect = "first", [], None
         self.arrived, self.answering = threading.Event(), threading.Event()
         self.answering.set()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=folder))

@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from asktwice.experiment import datapipe
 from asktwice.experiment.building import write_experiment
 from asktwice.tasks.registry import BROWSERS
 
@@ -20,7 +21,7 @@ _OPTIONS = {
     "settings": ("NAME", "give only open-length or only one-word (default: both)"),
     "time_limit": ("SECONDS", "the time allowed for each trial, which becomes a condition in the report"),
     "wording": ("FILE", "a TOML file that replaces instructions, questions or labels"),
-    "results_url": ("URL", "where each finished sitting is posted, unless it runs on JATOS"),
+    "results_url": ("URL", f"where sittings are posted outside JATOS: your server, or {datapipe.ADDRESS}"),
     "completion_url": ("URL", "the link on the last page, such as Prolific's"),
     "site_url": ("URL", "where the folder will be served, or the JATOS study link, for the printed links"),
 }

@@ -17,7 +17,7 @@ from asktwice.data.options import OPTIONS
 from asktwice.data.spreadsheet.reading import Table, place_of
 from asktwice.data.tables import csv_text
 from asktwice.errors import InputError, option
-from asktwice.experiment import designs, folder, layout
+from asktwice.experiment import datapipe, designs, folder, layout
 from asktwice.experiment.answering import Answering
 from asktwice.experiment.exports import is_exports
 from asktwice.experiment.links import FOR_PROLIFIC, links_to
@@ -100,7 +100,8 @@ def write_experiment(
     settings           open-length or one-word, in place of both
     time_limit         the seconds that a trial allows, which its exports record as a condition
     wording            a TOML file or a mapping that replaces entries of wording.toml
-    results_url        where a finished sitting is posted, unless it runs on JATOS
+    results_url        where a finished sitting is posted, unless it runs on JATOS: your server, or
+                       https://pipe.jspsych.org/api/data/?experimentID=ID for DataPipe
     completion_url     the link on the last page
     site_url           where the folder will be served, or the JATOS study link, for the links
     force              replace files of the site that asktwice did not write, or that were changed since
@@ -116,6 +117,7 @@ def write_experiment(
         settings=settings if settings is None or isinstance(settings, str) else list(settings),
     )  # fmt: skip
     chosen, out, texts = _chosen_task(task, options), Path(out), Wording(wording)
+    piped = datapipe.experiment_id(results_url or "")
     materials, listed = _materials(chosen, options, out)
     browser, version = BROWSERS[chosen.name], 2 if options.time_limit or OPTIONS in materials.items else 1
     answering = Answering(materials.items, texts) if browser.checked else None
@@ -130,12 +132,14 @@ def write_experiment(
         texts.without_repeats()
     screens = {setting: browser.screen(texts, setting) for setting in design["settings"] or [""]}
     seconds = min(browser.seconds_per_trial, options.time_limit or browser.seconds_per_trial)
+    columns = layout.columns([browser], version)
     study = {
         "format": version,
-        "columns": layout.columns([browser], version),
+        "columns": datapipe.with_required_column(columns) if piped else columns,
         "id": _study_id(chosen, materials, options),
         "task": chosen.name,
         "results_url": results_url or "",
+        "datapipe": piped,
         "completion_url": completion_url or "",
         "seconds_per_trial": seconds,
         "wording": texts.for_scripts(next(iter(screens.values())), bool(options.time_limit)),
@@ -243,7 +247,8 @@ def _warnings(out: Path, minutes: float, results_url: str | None, on_jatos: bool
     if not results_url and not on_jatos:
         warnings.append(
             "Results have nowhere to go unless this runs on JATOS: each participant gets a download and "
-            f"must send it to you. Set {option('results_url')} to collect them on a server."
+            f"must send it to you. Set {option('results_url')} to collect them on your server, or with none "
+            f"through DataPipe: {datapipe.ADDRESS}"
         )
     if folder.consent_is_a_template(out):
         warnings.append(f"{out / 'consent.html'} is still a template. Fill in its [EDIT] gaps.")
