@@ -22,7 +22,7 @@ from asktwice.tasks.layouts.people import People
 
 Input = Table | Responses
 Inputs = Input | Iterable[Input]
-_Found = Path | pd.DataFrame | Responses
+Found = Path | pd.DataFrame | Responses
 
 
 def load(
@@ -58,18 +58,33 @@ def load_with(
     scale: tuple[float, float] | None,
 ) -> Responses:
     """`load`, without those whom a table of `people` excludes, and with its factors."""
+    files = FileReader(columns, agent, scale, people)
+    return joined(read_each(inputs, files, people), files, people)
+
+
+def read_each(inputs: Inputs, files: FileReader, people: People) -> list[tuple[Found, Responses]]:
+    """Each distinct input, with what it holds."""
     if not (found := _distinct(inputs)):
         raise InputError("There is nothing to read. Name a run, a file or a folder of exports.")
-    files = FileReader(columns, agent, scale, people)
     # Exports that are named one by one are read together, as their folder would be.
     exports = [one for one in found if isinstance(one, Path) and one.is_file() and is_exports(one)]
     later = set(exports[1:])
-    found = [one for one in found if not (isinstance(one, Path) and one in later)]
-    parts = [
-        read_exports(one, people, exports[1:]) if exports and one is exports[0] else _read(one, files, people)
+    return [
+        (
+            one,
+            read_exports(one, people, exports[1:])
+            if exports and one is exports[0]
+            else _read(one, files, people),
+        )
         for one in found
+        if not (isinstance(one, Path) and one in later)
     ]
-    parts = [_with_item_ids(part, number) for number, part in enumerate(parts, 1)]
+
+
+def joined(read: list[tuple[Found, Responses]], files: FileReader, people: People) -> Responses:
+    """What `read_each` gave, as one set of responses."""
+    found = [one for one, _ in read]
+    parts = [_with_item_ids(part, number) for number, (_, part) in enumerate(read, 1)]
     responses = combine(_kept_apart(_respelt(_with_same_conditions(with_untimed_level(parts))), found))
     unstated = dict.fromkeys([OPTIONS, *responses.conditions], "")
     responses = replace(
@@ -92,9 +107,9 @@ def as_list(inputs: Inputs) -> list[Input]:
     return [inputs] if isinstance(inputs, str | PathLike | pd.DataFrame | Responses) else list(inputs)
 
 
-def _distinct(inputs: Inputs) -> list[_Found]:
+def _distinct(inputs: Inputs) -> list[Found]:
     """Each input once, with a folder of runs as those runs, and with a name for each DataFrame that has none."""
-    found: dict[Path | int, _Found] = {}
+    found: dict[Path | int, Found] = {}
     for number, one in enumerate(as_list(inputs), 1):
         if isinstance(one, str | PathLike):
             found |= {path.resolve(): path for path in _expand(Path(one))}
@@ -121,7 +136,7 @@ def _expand(path: Path) -> list[Path]:
     return runs if runs and not is_run(path) else [path]
 
 
-def _read(source: _Found, files: FileReader, people: People) -> Responses:
+def _read(source: Found, files: FileReader, people: People) -> Responses:
     if isinstance(source, Responses):
         if people.place and any(one.agent == PEOPLE for one in source.judgements):
             raise InputError(
@@ -210,7 +225,7 @@ def _who_did_what(part: Responses) -> set[tuple[str, str, str]]:
     return done
 
 
-def _kept_apart(parts: list[Responses], found: list[_Found]) -> list[Responses]:
+def _kept_apart(parts: list[Responses], found: list[Found]) -> list[Responses]:
     done = [_who_did_what(part) for part in parts]
     places = [f"input {n}" if isinstance(one, Responses) else place_of(one) for n, one in enumerate(found, 1)]
     short = [

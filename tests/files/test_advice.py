@@ -17,7 +17,8 @@ from asktwice.data.spreadsheet import grid
 from asktwice.errors import InputError
 from asktwice.loading import load, load_with
 from asktwice.tasks.layouts.people import read_people
-from asktwice.tasks.parts.materials import read_concepts, read_items
+from asktwice.tasks.parts.items import read_items
+from asktwice.tasks.parts.materials import read_concepts
 
 YOURS = "Your participants"
 TRIALS, T = "model,item,acc\nm,a,1\nm,b,0\n", "m a 1 1; m b 1 0"
@@ -120,7 +121,10 @@ ANY_FILE = [
     case(b"PK\x03\x04", "save it again as xlsx or CSV", saved(TRIALS), gives=T),
     case("", "It needs a header row", saved(TRIALS), gives=T),
     case("model,item,acc\n", "nothing below the header", saved(TRIALS), gives=T),
-    case('{"a": 1}', "Save it as a CSV file", saved(TRIALS), gives=T, name="m.json"),
+    case('[{"item": "a", "acc": 1},\n{"item": "b", "acc": 0}]', "line 1: this is not one whole JSON object",
+         saved('{"item": "a", "acc": 1}\n{"item": "b", "acc": 0}', name="m.jsonl"), gives=T, name="m.json"),
+    case("1 2 3\n" * 20_000 + "1 2\n", "row 20001: '1 2' is not three whole numbers", saved("1 2 3\n"),
+         gives="m: odd-one-out: 1 2 3 3"),
     case("model,item,acc,acc\nm,a,1,5\nm,b,0,6\n", "Rename all but one", edit("acc\n", "n\n"), gives=T),
     case({"raw": TRIALS, "clean": TRIALS}, "Delete or hide one", saved({"raw": TRIALS}, name="m.xlsx"), gives=T,
          name="m.xlsx"),
@@ -147,8 +151,8 @@ ANY_FILE = [
          "medlar sloe 6; medlar auger 1.66667; sloe auger 1"),
     case("model,item,rep,acc\nModell,Satz,Runde,richtig\nm,a,1,1\nm,b,1,0\n", "row 2: this is a second header",
          edit("Modell,Satz,Runde,richtig\n"), gives=T),
-    case(LOG, "log of another jsPsych study(.|\n)*anchor, option1, option2 and choice", saved(LOG_TRIALS),
-         advised(0, "anchor=stimulus"), advised(0, "options=choices"), gives=C),
+    case(LOG, "log of another jsPsych study.*recipe", saved(LOG_TRIALS),
+         passing("--column anchor=stimulus --column options=choices"), gives=C),
 ]
 OPTIONS = [
     case(TRIALS, "Write ROLE=COLUMN", passing("--column item=item"), gives=T, flags="--column item"),
@@ -230,6 +234,8 @@ OF_TRIALS = [
          gives="m (state=x) a 1 1; m (state=y) a 1 0"),
 ]
 OF_CHOICES = [
+    case("word1,word2,third,odd\ncat,fig,dog,fig\n", "none is the concept3", advised(0, "third"),
+         gives="m: odd-one-out: cat fig dog fig"),
     case(CHOICES.replace("choice", "pick"), "'pick' names the options", advised(1), gives=C),
     case("anchor,option1,option2,n\ncat,dog,fig,1\nfig,cat,dog,1\n", "none is the choice", advised(0, "n"), gives=C),
     case(CHOICES.replace(",dog\nfig", ",It is dog.\nfig"), "raw replies", advised(), gives=C),
@@ -287,8 +293,8 @@ OF_MATRICES = [
     case(STACKED, "'who' tells people apart", advised(0), gives=f"{YOURS}: features: cat 0.5 0; dog 0 1"),
     case(STACKED, "for models", advised(1), gives="7: features: cat 1 0; dog 0 1 | 8: features: cat 0 0; dog 0 1"),
     case(STACKED, "for runs", advised(2), gives="m: features: cat 0.5 0; dog 0 1"),
-    case("thing,said,n,k\ncat,purrs,5,2\ncat,purrs,5,2\ndog,barks,5,2\ndog,barks,5,2\n", "a concept and a feature",
-         advised(0, "thing", "said"), gives="m: features: cat 2 0; dog 0 2"),
+    case("word,said,n,k\ncat,purrs,5,2\ncat,purrs,5,2\ndog,barks,5,2\ndog,barks,5,2\n", "a concept and a feature",
+         advised(0, "word", "said"), gives="m: features: cat 2 0; dog 0 2"),
     case("feature,cat,dog\npurrs,1,0\nbarks,0,1\n", "Transpose it", transposed, gives=F),
     case(",cat,dog\nhas whiskers,1,0\nis loud,0,1\n", "Transpose it", transposed, gives=F),
     slip(FEATURES, "purrs", "", "has no name. Name it", F),
@@ -323,8 +329,9 @@ MATERIALS = [
     case(ITEMS + "3,a ?,yes\n", "Keep one", edit("3,a ?,yes\n"), gives=I_, read=items),
     slip(ITEMS, "item,prompt,answer\n", "", "must be a header with item, prompt and answer", I_, read=items),
     case("item,prompt,answer\n", "Add a row", saved(ITEMS), gives=I_, read=items),
-    case("item,sentence,question,answer\n1,A.,B?,yes\n", "join `sentence` and `question`", edit("A.,B?", "A. B?"),
-         edit("sentence,question", "prompt"), gives="1 A. B? yes", read=items),
+    case("item,prompt,option0,option1,answer\n1,Who?,Al,Bo,0\n2,Whom?,Cy,Di,1\n", "seems to say which of 'option0'",
+         saved("item,prompt,options,answer\n1,Who?,Al|Bo,Al\n2,Whom?,Cy|Di,Di\n"),
+         gives="1 Who? Al Al|Bo; 2 Whom? Di Cy|Di", read=items),
     case({"a": ITEMS, "b": ITEMS}, "Save the right one", saved(ITEMS), gives=I_, read=items, name="m.xlsx"),
     case(ITEMS, "Give the path of a CSV", given(the_file), gives=I_, read=items, inputs=lambda one: [one.folder]),
     case("concept\ncat\nCat\n", "Keep one of them", edit("Cat\n"), gives="cat", read=concepts),
@@ -353,7 +360,7 @@ READERS = [
     ),
     *(
         PACKAGE / f"tasks/{name}.py"
-        for name in ("parts/answer_keys", "parts/materials", "triplets", "odd_one_out")
+        for name in ("parts/answer_keys", "parts/items", "parts/materials", "triplets", "odd_one_out")
     ),
     PACKAGE / "tasks/ratings.py",
     PACKAGE / "loading.py",

@@ -9,7 +9,7 @@ from support.user_files import noted, write
 from asktwice.data.tables import write_csv
 from asktwice.errors import InputError
 from asktwice.loading import load
-from asktwice.tasks.parts.materials import read_items
+from asktwice.tasks.parts.items import read_items
 
 PROLIFIC = "5f0c1a2b3c4d5e6f70819a2"
 

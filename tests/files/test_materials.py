@@ -3,7 +3,8 @@ from support.user_files import write
 
 from asktwice.data.names import fingerprint
 from asktwice.errors import InputError
-from asktwice.tasks.parts.materials import read_concepts, read_items
+from asktwice.tasks.parts.items import read_items
+from asktwice.tasks.parts.materials import read_concepts
 
 
 def test_items_keep_their_ids_and_factors(tmp_path):
@@ -45,7 +46,6 @@ def test_concepts_with_and_without_categories(tmp_path):
         (read_items, "item,prompt,answer\n1,,yes\n", "row 2: the prompt .* is empty"),
         (read_items, "item,prompt\n1,A?\n", "none is called 'answer'"),
         (read_items, "item,prompt,answer\n", "nothing below the header"),
-        (read_items, "item,sentence,question,answer\n1,A.,B?,yes\n", "join `sentence` and `question`"),
         (
             read_concepts,
             "concept\nsea lion\ncat\nSea-lion\n",

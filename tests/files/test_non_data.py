@@ -10,7 +10,7 @@ from support.user_files import CASES, noted, write
 from asktwice.data.names import pseudonym
 from asktwice.errors import InputError
 from asktwice.loading import load
-from asktwice.tasks.parts.materials import read_items
+from asktwice.tasks.parts.items import read_items
 
 NAMES = pd.Index(["cat", "dog", "cow", "pig", "cup", "pen", "bed", "car"], name="concept")
 RANDOM = np.random.default_rng(0)
@@ -225,7 +225,7 @@ def test_what_only_sounds_like_a_check_stays(name, cells):
 
 def test_the_user_has_the_last_word_on_checks():
     table = pd.DataFrame(
-        {"subject": 1, "item": list("ab"), "accuracy": 1, "verb": ["catch", "x"], "kind": ["x", "catch"]}
+        {"subject": 1, "item": list("ab"), "accuracy": 1, "verb": ["catch", "x"], "kind": ["test", "catch"]}
     )
     kept = [
         load(table, columns=columns).trials

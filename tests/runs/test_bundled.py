@@ -8,7 +8,7 @@ import pytest
 from asktwice.data import paths
 from asktwice.papers.dentella.readers import paper_items
 from asktwice.runs.reading import is_run, load_run, responses_of
-from asktwice.tasks.parts.materials import read_items
+from asktwice.tasks.parts.items import read_items
 
 RUNS = sorted(filter(is_run, paths.bundled_runs().iterdir()))
 

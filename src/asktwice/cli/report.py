@@ -1,9 +1,7 @@
 """`asktwice report`."""
 
 import argparse
-
-from asktwice.data.spreadsheet.columns import column_mapping
-from asktwice.reporting.building import report
+from typing import Any
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "inputs",
         nargs="+",
         metavar="INPUT",
-        help="a run, a folder of runs or of exports, or a CSV, TSV or xlsx file",
+        help="a run, a folder of runs or of exports, or a CSV, TSV, xlsx or JSON Lines file",
     )
     add(
         "--out",
@@ -57,18 +55,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="bootstrap refits in Study 2 (default: %(default)s)",
     )
     add("--seed", type=int, default=0, help="of all resampling (default: %(default)s)")
+    add("--dry-run", action="store_true", help="show how each input is read, and stop")
 
 
 def execute(args: argparse.Namespace) -> None:
-    """Write the report."""
-    scale = (args.scale[0], args.scale[1]) if args.scale else None
-    as_given = {name: getattr(args, name) for name in ("agent", "draws", "seed", "force", "people")}
-    page = report(
-        args.inputs,
-        args.out,
-        columns=column_mapping(args.column),
-        scale=scale,
-        factors=",".join(args.factors),
-        **as_given,
-    )
+    """Write the report. The analyses take seconds to import, so neither `--help` nor a dry run waits for them."""
+    from asktwice.data.spreadsheet.columns import column_mapping
+
+    reading: dict[str, Any] = {
+        "columns": column_mapping(args.column),
+        "agent": args.agent,
+        "scale": tuple(args.scale) if args.scale else None,
+        "factors": ",".join(args.factors),
+        "people": args.people,
+    }
+    if args.dry_run:
+        from asktwice.reporting.preview import preview
+
+        print(preview(args.inputs, **reading))
+        return
+    from asktwice.reporting.building import report
+
+    page = report(args.inputs, args.out, draws=args.draws, seed=args.seed, force=args.force, **reading)
     print(f"Wrote {page} with its tables, figures and methods.md.")

@@ -20,11 +20,13 @@ from asktwice.data.spreadsheet.columns import (
     name_key,
     names_in,
 )
-from asktwice.data.spreadsheet.headers import is_headless, missing_header, refuse_second_header
-from asktwice.data.spreadsheet.matrix import Matrix, as_matrix
+from asktwice.data.spreadsheet.headers import refuse_second_header
+from asktwice.data.spreadsheet.matrix import Matrix
 from asktwice.data.spreadsheet.reading import Table, name_of, place_of, read_sheets
 from asktwice.data.spreadsheet.sheet import Sheet, listing, quoted, rows_named
 from asktwice.errors import InputError, option
+from asktwice.files.kinds import kind_of, no_layout
+from asktwice.files.other_tools import written_by
 from asktwice.files.who import checked_agent, identify
 from asktwice.tasks.layouts.matrices import checked_matrix, read_matrix
 from asktwice.tasks.layouts.people import People
@@ -32,12 +34,6 @@ from asktwice.tasks.registry import LAYOUTS
 from asktwice.tasks.task import Layout
 
 _ROLES = {**USUAL_NAMES, **{role: names for layout in LAYOUTS for role, names in layout.roles.items()}}
-_KINDS = "\n".join(
-    [
-        *(f"  {layout.summary}" for layout in reversed(LAYOUTS)),
-        "  a matrix: a column of concepts, then columns of numbers",
-    ]
-)
 
 
 class FileReader:
@@ -67,6 +63,9 @@ class FileReader:
             scale,
         )
         self._people, self._followed = people or People(), set[str]()
+        self.columns: dict[
+            str, list[Columns]
+        ] = {}  # Of each table in each file that was read, by the file's place.
 
     def read(self, path: Table) -> Responses:
         """The responses of any task in a text file, a workbook or a DataFrame.
@@ -75,21 +74,24 @@ class FileReader:
         """
         name = name_of(path)
         stem = name if isinstance(path, pd.DataFrame) else Path(name).stem
-        if stem != name and Path(name).suffix.lower() in (".json", ".jsonl"):
-            raise InputError(
-                f"{path}: JSON cannot be read. Save it as a CSV file of one of these kinds:\n{_KINDS}"
-            )
         expected = [*(one for names in _ROLES.values() for one in names), *self._mapping.values()]
-        sources = [self._source(sheet, stem) for sheet in read_sheets(path, expected)]
+        try:
+            sheets = read_sheets(path, expected)
+        except InputError as error:
+            raise tool.refusal(path, error) if (tool := written_by(path)) else error from None
+        sources, tool = [self._source(sheet, stem) for sheet in sheets], written_by(path, sheets)
         if all(source.sheet.table.empty for source in sources):
             raise InputError(f"{place_of(path)}: there is nothing below the header. Check the export.")
         try:
-            parts = self._parts(sources, name)
+            parts = self._parts(sources, name, of_another_tool=tool is not None)
         except InputError as error:
-            raise _about_a_log(sources[0], error) or error from None
+            # Someone who has begun to reshape it, or to name its columns, needs to hear what is still amiss.
+            begun = any(source.used or any(map(source.is_mapped, source.mapping)) for source in sources)
+            raise tool.refusal(path, error if begun else None) if tool else error from None
         _refuse_overlap(sources, parts)
         for source in sources:
             self._followed |= source.followed | set(map(name_key, source.used.values()))
+        self.columns[place_of(path)] = sources
         return combine(parts)
 
     def idle_options(self) -> Iterator[str]:
@@ -106,13 +108,14 @@ class FileReader:
     def _source(self, sheet: Sheet, stem: str) -> Columns:
         source = Columns(sheet, self._mapping, _ROLES, self._scale, stem)
         if any(unwanted := list(map(source.lister(IGNORE), sheet.table.columns))):
+            source.ignored = list(sheet.table.columns[unwanted])
             source.sheet = replace(sheet, table=sheet.table.loc[:, ~np.array(unwanted)])
         return source
 
-    def _parts(self, sources: list[Columns], file: str) -> list[Responses]:
-        kinds = [None if source.sheet.table.empty else _kind(source) for source in sources]
+    def _parts(self, sources: list[Columns], file: str, of_another_tool: bool) -> list[Responses]:
+        kinds = [None if one.sheet.table.empty else kind_of(one, of_another_tool) for one in sources]
         if not any(kinds):
-            raise _no_layout(sources)
+            raise no_layout(sources)
         parts = []
         for source, kind in zip(sources, kinds, strict=True):
             if kind is None:
@@ -136,43 +139,15 @@ def read_file(
     return FileReader(columns, agent, scale).read(path)
 
 
-def _kind(source: Columns) -> Layout | Matrix | None:
-    """The layout that the columns point to. If one is lacking, its reader says which."""
-    matrix = as_matrix(source)
-    if matrix and matrix.is_certain:
-        return matrix
-    return next((layout for layout in LAYOUTS if layout.fits(source)), matrix)
-
-
-def _no_layout(sources: list[Columns]) -> InputError:
-    for sheet in (source.sheet for source in sources if not source.sheet.table.empty):
-        if sheet.header_row and is_headless(sheet):
-            return InputError(f"{missing_header(sheet)} These kinds can be read:\n{_KINDS}")
-    lines = [f"{source.sheet.describe()}." for source in sources]
-    lines += ["None is a kind that can be read:", _KINDS]
-    lines.append(f"Rename the columns, or say which is which, with {option('columns', {'ROLE': 'NAME'})}.")
-    return InputError("\n".join(lines))
-
-
-def _about_a_log(source: Columns, error: InputError) -> InputError | None:
-    """What to say in place of an error, if the table is what jsPsych saves of every screen of a study."""
-    screens = source.sheet.column("trial_type")
-    if screens is None or source.sheet.column("trial_index") is None:
-        return None
-    begun = screens.nunique() == 1 or any(map(source.is_mapped, source.mapping))
-    return InputError(
-        f"{source.sheet.place}: this is the log of another jsPsych study, which asktwice did not build. Keep only the "
-        f"rows of the task's trials, and name their columns with {option('columns', {'ROLE': 'NAME'})}. Each kind "
-        f"needs these:\n{_KINDS}" + (f"\n{error}" if begun else "")
-    )
-
-
 def _read(source: Columns, kind: Layout | Matrix, file: str, agent: str | None, people: People) -> Responses:
     refuse_second_header(source.sheet)
     if isinstance(kind, Matrix):
         lists = {role: entry for role, entry in source.mapping.items() if role in LIST_ROLES}
         source.mapping, source.is_matrix = lists | kind.roles, True
         kind = checked_matrix(source, kind)
+        source.numbers = list(kind.cells.columns)
+    else:
+        _keep_only_trials(source, kind)
     who = identify(source, agent)
     if (excluded := people.excluded(who)).all():
         return Responses()
@@ -197,9 +172,28 @@ def _read(source: Columns, kind: Layout | Matrix, file: str, agent: str | None, 
     )
 
 
+def _keep_only_trials(source: Columns, layout: Layout) -> None:
+    """A row with no stimulus and no answer is no trial. A log has one for every other screen of a study."""
+    columns = [
+        column for roles in layout.needs for role in roles if (column := source.find(role)) is not None
+    ]
+    if len(columns) < len(layout.needs) or not columns:
+        return
+    other = pd.concat([column == "" for column in columns], axis=1).all(axis=1)
+    if other.any() and not other.all():
+        source.note(
+            f"{other.sum():,} row(s) with nothing under {listing(dict.fromkeys(str(one.name) for one in columns))} are "
+            "no trials, and were left out.",
+            rows_named(other.index[other]),
+        )
+        source.keep_rows(~other)
+
+
 def _without_checks(source: Columns, who: pd.DataFrame) -> pd.DataFrame:
     """Take the marked rows out before anything is read, since a check need not look like a trial."""
-    checks, headings = marked_checks(source, who["respondent"])
+    checks, headings = marked_checks(
+        source, lambda name: f"pass {source.advice({MARK: name})}", who["respondent"]
+    )
     if checks.any():
         source.note(
             f"{checks.sum():,} attention-check row(s), marked under {listing(headings)}, were left out. "

@@ -12,10 +12,11 @@ from asktwice.errors import InputError, option
 from asktwice.loading import Input, Inputs, as_list, load_with
 from asktwice.papers.dentella.readers import answer_key
 from asktwice.reporting.baseline import compared
-from asktwice.reporting.folder import checked_destination
+from asktwice.reporting.folder import PAGE, checked_destination
+from asktwice.reporting.preview import preview
 from asktwice.reporting.results import Results
 from asktwice.stats.resampling import check_draws
-from asktwice.tasks.layouts.people import People, read_people
+from asktwice.tasks.layouts.people import people_and_factors
 
 
 def analyse(
@@ -47,10 +48,7 @@ def analyse(
     """
     check_draws(draws, seed)
     given = as_list(inputs)
-    names = [
-        name.strip() for name in (factors.split(",") if isinstance(factors, str) else factors) if name.strip()
-    ]
-    known, names = (People(), names) if people is None else read_people(people, names)
+    known, names = people_and_factors(people, factors)
     responses = load_with(given, known, columns, agent, scale)
     if known.place and (unknown := [name for name in names if not _is_a_column(name, responses)]):
         raise InputError(
@@ -74,11 +72,12 @@ def report(
     force: bool = False,
     factors: str | Sequence[str] = (),
     people: Table | None = None,
+    dry_run: bool = False,
 ) -> Path:
     """Call `analyse`, save its results in the folder `out`, and return the path of `report.html`.
 
     An earlier report in `out` is replaced only once this one is complete. Files there that asktwice did not
-    write, or that were changed since, are replaced only with `force`.
+    write, or that were changed since, are replaced only with `force`. A `dry_run` only prints how each input was read.
 
     >>> import asktwice
     >>> import pandas as pd
@@ -87,6 +86,9 @@ def report(
     'report.html'
     """
     given = as_list(inputs)
+    if dry_run:
+        print(preview(given, columns=columns, agent=agent, scale=scale, factors=factors, people=people))
+        return Path(out) / PAGE
     checked_destination(Path(out), _paths([*given, people]), force)
     results = analyse(
         given,

@@ -33,7 +33,8 @@ from asktwice.stats.cells import Term
 from asktwice.stats.intervals import exact_interval
 from asktwice.stats.resampling import run_draws, stream
 from asktwice.tasks.layouts.trials import chosen_settings
-from asktwice.tasks.parts.materials import downloaded_items, read_items
+from asktwice.tasks.parts.items import read_items
+from asktwice.tasks.parts.materials import downloaded_items
 
 USUAL_TARGET = 0.8
 _MOST_STUDIES, _SECONDS, _BATCH = 400, 240, 10

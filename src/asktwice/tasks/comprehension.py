@@ -22,8 +22,9 @@ from asktwice.papers.dentella.readers import answer_key
 from asktwice.tasks.english.answers import OTHER
 from asktwice.tasks.layouts.trials import SETTINGS, chosen_settings, read_trials
 from asktwice.tasks.parts.item_words import check_wordings, item_placeholders, item_words, without_text
+from asktwice.tasks.parts.items import read_items
 from asktwice.tasks.parts.kinds import item_answer
-from asktwice.tasks.parts.materials import Materials, downloaded_items, item_texts, read_items
+from asktwice.tasks.parts.materials import Materials, downloaded_items, item_texts
 from asktwice.tasks.parts.reading import Trial
 from asktwice.tasks.task import Asking, Browser, Layout, Plan, Prompt, Screen, Settings, Task
 
@@ -234,6 +235,7 @@ TASK = Task(
     layouts=(
         Layout(
             summary="trials: item, with accuracy, or with reply and answer",
+            needs=(("item", "prompt", "question"), ("accuracy", "reply", "response", "answer")),
             fits=_fits,
             read=_read_table,
             specificity=0,

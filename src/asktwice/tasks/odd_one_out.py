@@ -8,6 +8,7 @@ import random
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from asktwice.data.placeholders import Placeholders
@@ -33,6 +34,7 @@ OPTIONS: Options = {
     "concept3": ("concept1", "concept2"),
 }
 _SHOWN = tuple(OPTIONS)
+_ODD_ONE_LAST = ("concept1", "concept2", "odd_one_out")
 _ODD = (
     r"odd(?:[ -]one)?(?:[ -]out)?|outlier|least (?:similar|related|like)|most (?:different|dissimilar)|"
     r"stands out|do(?:es)?(?: not|n't) (?:belong|fit)"
@@ -73,10 +75,26 @@ def _tabulate(replies: pd.DataFrame, materials: Materials) -> Responses:
 def _fits(source: Columns) -> bool:
     """Three concepts with an anchor, or with a rating and no choice, are some other task."""
     chosen = source.has("choice") or not source.has("rating")
-    return source.has(*_SHOWN) and (source.has("odd_one_out") or (chosen and not source.has("anchor")))
+    if source.has(*_SHOWN):
+        return source.has("odd_one_out") or (chosen and not source.has("anchor"))
+    return source.has(*_ODD_ONE_LAST) and not source.has_any("rating", "anchor")
+
+
+def _read_odd_one_last(source: Columns, who: pd.DataFrame) -> Responses:
+    """The pair that was kept, then the odd one. Left in that order, they would show a bias to the last option."""
+    first, second, odd = (source.need(role) for role in _ODD_ONE_LAST)
+    if ((odd == first) | (odd == second)).mean() > 0.5:
+        raise source.lacks("concept3")
+    who, shown = different_concepts(source, who, first, second, odd)
+    in_order = np.sort(np.column_stack(shown), axis=1)
+    replies = who.assign(**dict(zip(_SHOWN, in_order.T, strict=True)), value=shown[-1], ordered=False)
+    source.note("the order in which its concepts were shown is unknown, so no bias to a position is fitted.")
+    return _tabulate(checked_replies(source, replies, _SHOWN, "choice"), Materials())
 
 
 def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
+    if not source.has("concept3"):
+        return _read_odd_one_last(source, who)
     columns = {role: source.need(role) for role in _SHOWN}
     role = source.first_of("odd_one_out", "choice", "response")
     refuse_codes(source, columns, role, _SHOWN)
@@ -115,7 +133,13 @@ TASK = Task(
     ),
     layouts=(
         Layout(
-            summary="odd-one-out: concept1, concept2, concept3, and odd_one_out or choice",
+            summary="odd-one-out: concept1, concept2, odd_one_out, and concept3 if the order shown is known",
+            needs=(
+                ("concept1",),
+                ("concept2",),
+                ("concept3", "odd_one_out"),
+                ("odd_one_out", "choice", "response", "reply"),
+            ),
             fits=_fits,
             read=_read_table,
             specificity=5,

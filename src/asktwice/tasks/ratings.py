@@ -110,6 +110,7 @@ TASK = Task(
         Layout(
             summary="ratings: concept1, concept2 and rating",
             fits=lambda source: source.has(*_SHOWN),
+            needs=(("concept1",), ("concept2",), ("rating", "response", "reply")),
             read=_read_table,
             specificity=3,
             file_words="ratings?|similarity|pairwise",

@@ -146,6 +146,8 @@ class Layout:
     """One way in which a user's table can hold a task, with a row for each reply."""
 
     summary: str  # Its columns, for the message about a table that fits no layout.
+    # The roles that it cannot do without, each with those that can stand in for it.
+    needs: tuple[tuple[str, ...], ...] = ()
     fits: Callable[[Columns], bool]  # It may be true although a column is lacking, which `read` then names.
     read: Callable[[Columns, pd.DataFrame], Responses]  # From the table, and from who gave each row.
     specificity: int  # Where several layouts fit, the highest is taken.

@@ -197,6 +197,12 @@ TASK = Task(
     layouts=(
         Layout(
             summary="triplets: anchor, option1, option2 and choice, or head, winner and loser",
+            needs=(
+                ("anchor",),
+                ("option1", "options", "loser"),
+                ("option2", "options", "loser"),
+                ("choice", "response", "reply"),
+            ),
             fits=_fits,
             read=_read_table,
             specificity=4,

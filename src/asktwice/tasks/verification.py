@@ -13,6 +13,8 @@ from asktwice.data.placeholders import Placeholders
 from asktwice.data.responses import FEATURES, ONE_WORD, PEOPLE, Judgements, Responses
 from asktwice.data.spreadsheet.columns import Columns
 from asktwice.data.spreadsheet.labels import concept_names, feature_names
+from asktwice.data.spreadsheet.sheet import quoted, rows_named
+from asktwice.errors import option
 from asktwice.tasks.english.inflection import concept_words, feature_words
 from asktwice.tasks.english.replies import plain_text, statements
 from asktwice.tasks.english.transcription import feature_key
@@ -116,14 +118,34 @@ def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
     """Raw replies, or else a row for each feature that a concept has."""
     (concepts,) = concept_names(source, source.need("concept"))
     rows = who.assign(concept=concepts, feature=feature_names(source, source.need("feature")))
-    if source.has_raw_replies("value", "response") and source.mapping.get("value") != "":
-        rows = with_levels(source, rows, concepts, rows["feature"])
-        replies = with_readings(rows.assign(reply=source.need("reply")), TASK.read, ["feature"])
-        materials = Materials(concepts=dict.fromkeys(concepts, ""), features=list(rows["feature"].unique()))
-        responses = _tabulate(replies, materials)
-    else:
-        responses = read_feature_rows(source, rows)
+    responses = _read_replies(source, rows) or read_feature_rows(source, rows)
     return replace(responses, categories=categories(source, concepts))
+
+
+def _read_replies(source: Columns, rows: pd.DataFrame) -> Responses | None:
+    """The verifications in a column of raw replies. Text that never says no, and seldom yes, is no such column."""
+    if not source.has_raw_replies("value", "response") or source.mapping.get("value") == "":
+        return None
+    column = source.need("reply")
+    replies = with_readings(rows.assign(reply=column), TASK.read, ["feature"])
+    unread = replies["value"].isna()
+    if unread.mean() > 0.5 and not (replies["value"] == "no").any() and not source.is_mapped("reply"):
+        del source.used["reply"]
+        source.note(
+            f"{quoted(str(column.name))} holds no verdicts, so each row was read as a feature that its concept has. "
+            f"If these are answers to yes-or-no questions, pass {source.advice({'reply': str(column.name)})}."
+        )
+        return None
+    if unread.any():
+        source.note(
+            f"{unread.sum():,} replies say neither yes nor no, and count as missing. If every row is a feature that "
+            f"its concept has, pass {option('columns', {'value': ''})}",
+            rows_named(rows.index[unread]),
+        )
+    materials = Materials(
+        concepts=dict.fromkeys(rows["concept"], ""), features=list(rows["feature"].unique())
+    )
+    return _tabulate(with_levels(source, replies, rows["concept"], rows["feature"]), materials)
 
 
 TASK = Task(
@@ -152,6 +174,7 @@ TASK = Task(
         Layout(
             summary="features: concept and feature, and optionally value or reply",
             fits=lambda source: source.has("concept", "feature") and not source.has("accuracy"),
+            needs=(("concept",), ("feature",)),
             read=_read_table,
             specificity=2,
             file_words="features?",

@@ -135,7 +135,7 @@ def test_other_workbooks_are_read_with_a_note_on_their_errors(name):
         (b"a,b,c\n1,So, was it?,yes\n2,So, is it?,no\n", "row 2: it has more cells"),
         (b'a,b\n1,2\n3,"open\n5,6\n', "row 3: a quotation mark"),
         (b'a,b\n1,"open\n3,"shut"\n', "row 2: a quotation mark"),
-        (b'a,b\n"shut" ,2\n', "row 2: a quotation mark"),
+        (b'a,b\n"shut" ,"open\n3,4\n', "row 2: a quotation mark"),
         ("a,b\né,1\n".encode("utf-16-le"), "Save it as UTF-8 CSV"),
         ("a,b\né,1\n".encode("utf-16-be"), "Save it as UTF-8 CSV"),
         (b"a,A\n1,2\n", "row 1: columns 1, 2 are all called 'a'"),

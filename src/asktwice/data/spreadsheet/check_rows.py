@@ -1,12 +1,13 @@
 """Which rows of a user's table are marked as attention checks or catch trials, in whatever column."""
 
 import re
+from collections.abc import Callable
 
 import pandas as pd
 
 from asktwice.data.checks import MARK
 from asktwice.data.spreadsheet.columns import Columns
-from asktwice.data.spreadsheet.sheet import header_key, quoted, words_of
+from asktwice.data.spreadsheet.sheet import quoted, rows_named, words_of
 from asktwice.data.spreadsheet.values import TRUTH, each, number
 
 _PHRASE = (
@@ -19,22 +20,27 @@ CHECK_LABEL = re.compile(
     rf"(?!.*\b(?:no|non|not|pass\w*|fail\w*)\b)(?:\w+ ){{0,2}}(?:{_PHRASE})(?: \w+){{0,2}}"
 )
 _ANNOUNCED = re.compile(rf"^(?:{_PHRASE})\b|\bthis is an? (?:{_PHRASE})\b")
-_BARE_WORD = re.compile(rf"(?:{_WORD})(?: \d+| \w)*")
-_FLAG = re.compile(rf"(?:is )?(?:{_PHRASE}|{_WORD})")
-_KIND_OF_TRIAL = re.compile(rf"type|kind|class|cond|sampl|phase|block|phenomenon|task|trial|role|tag|{_WORD}")
-_OF_WORDS = re.compile(r"verb|noun|word|lemma")
+_BARE_WORD = re.compile(rf"(?:{_WORD})(?: \w)*")
+_NUMBERED_WORD = re.compile(rf"(?:{_WORD}) \d+(?: \w)*")
+_FLAG = re.compile(rf"(?:is )?(?:{_PHRASE}|catch)|is (?:{_WORD})")
+# A column holds kinds of trial if its heading says so, or one of its cells is such a kind.
+_ABOUT_TRIALS = re.compile(rf"trial|cond|sampl|phase|block|{_WORD}")
+_KIND_OF_TRIAL = re.compile(
+    r"test|filler|practice|critical|target|main|exp|experiment(?:al)?|normal|regular|trial"
+)
 
 _SAID = ("reply", "response", "choice", "loser", "answer", "respondent", "participant", "model")
 _TEXTS = ("prompt", "question", "feature")
 _NAMES = ("anchor", "option1", "option2", "concept", "concept1", "concept2", "concept3", "odd_one_out")
-_MOST_KINDS = 4
 
 
-def marked_checks(source: Columns, respondents: pd.Series | None = None) -> tuple[pd.Series, list[str]]:
+def marked_checks(
+    source: Columns, way_out: Callable[[str], str], respondents: pd.Series | None = None
+) -> tuple[pd.Series, list[str]]:
     """Whether each row is a check, and the columns that say so.
 
-    A column says so by a label such as "attention check" in its cells, or by such a heading over yes and no. One that
-    marks all of a person's rows or none tells how the person did, and so marks no check.
+    A mark that could mean something else leaves its row among the trials, with a note. `way_out` says how the user
+    can have a column of that name taken as marking checks.
     """
     table = source.sheet.table
     checks = pd.Series(False, table.index)
@@ -49,48 +55,65 @@ def marked_checks(source: Columns, respondents: pd.Series | None = None) -> tupl
     }
     for column in [column for _, column in table.items()] if named is None else [named]:
         name = str(column.name)
-        flag = name not in roles and (named is not None or bool(_FLAG.fullmatch(words_of(name))))
-        marks = _labelled(source, column, roles.get(name, ""), trusted=named is not None)
-        of_items = True
-        if flag and not marks.any():
-            marks = each(column, lambda cell: number(cell, TRUTH | {"x": 1.0}) == 1, bool)
-            of_items = named is not None or _covers_items(source, marks)
-        if not marks.any():
-            continue
-        throughout = (
-            marks.all() if respondents is None else marks.groupby(respondents).all()[respondents[marks]].all()
-        )
-        if throughout or not of_items:
-            source.note(f"{quoted(name)} does not mark whole items as checks, and was not used for that.")
-        else:
+        marks, doubtful = _marks(source, column, roles.get(name, ""), trusted=named is not None)
+        if marks.any() and _covers_people(marks, respondents):
+            source.note(f"{quoted(name)} marks all of a respondent's rows or none, so it marks no checks.")
+        elif marks.any():
             checks |= marks
             headings.append(name)
+        if doubtful.any() and not _covers_people(doubtful, respondents):
+            source.note(
+                f"{doubtful.sum():,} row(s) with {quoted(column[doubtful].iloc[0])} under {quoted(name)} were kept. "
+                f"If they are attention checks, {way_out(name)}.",
+                rows_named(table.index[doubtful]),
+            )
     return checks, headings
 
 
-def _labelled(source: Columns, column: pd.Series, role: str, trusted: bool) -> pd.Series:
-    """The cells that call their row a check. A lone "catch" does so only where it cannot be a word under study."""
+def _marks(source: Columns, column: pd.Series, role: str, trusted: bool) -> tuple[pd.Series, pd.Series]:
+    """The rows that a column marks as checks, and those that it only may.
+
+    A column of kinds of trial is believed. Any other must use a phrase such as "attention check", in its cells or as
+    a heading over yes and no, and must mark whole items. A lone "catch" may be a verb under study.
+    """
+    heading = words_of(str(column.name))
     cells: list[str] = [] if role in _SAID else list(column.unique())
     words = {cell: words_of(cell) for cell in cells if "ch" in (low := cell.lower()) or "att" in low}
-    pattern = _ANNOUNCED.search if role in _TEXTS else CHECK_LABEL.fullmatch
-    labels = [cell for cell, text in words.items() if pattern(text)]
-    bare = [cell for cell, text in words.items() if _BARE_WORD.fullmatch(text)]
-    if bare and role in ("", "item"):
-        name = str(column.name)
-        kinds = len({re.sub(r"[\W\d_]+", "", cell) for cell in cells})
-        if trusted or (
-            not _OF_WORDS.search(header_key(name))
-            and (kinds <= _MOST_KINDS or _KIND_OF_TRIAL.search(header_key(name)))
-        ):
-            labels += bare
-        elif not labels:
-            source.note(
-                f"the rows with {quoted(bare[0])} under {quoted(name)} were kept. If they are attention checks, "
-                f"pass {source.advice({MARK: name})}"
-            )
-    return column.isin(labels) if labels else pd.Series(False, column.index)
+
+    def having(matches: Callable[[str], object]) -> pd.Series:
+        found = [cell for cell, text in words.items() if matches(text)]
+        return column.isin(found) if found else pd.Series(False, column.index)
+
+    sure = having(_ANNOUNCED.search if role in _TEXTS else CHECK_LABEL.fullmatch)
+    maybe = having(lambda text: role in ("", "item") and _BARE_WORD.fullmatch(text))
+    numbered = having(lambda text: role in ("", "item") and _NUMBERED_WORD.fullmatch(text))
+    if (sure | maybe | numbered).any():
+        trusted = trusted or (not role and _holds_kinds_of_trial(heading, cells))
+        sure, maybe = (sure, maybe | numbered) if role else (sure | numbered, maybe)
+    elif not role and (trusted or _FLAG.fullmatch(heading) or _BARE_WORD.fullmatch(heading)):
+        ticked = each(column, lambda cell: number(cell, TRUTH | {"x": 1.0}) == 1, bool)
+        sure, maybe = (ticked, maybe) if _FLAG.fullmatch(heading) else (sure, ticked)
+    if trusted:
+        return sure | maybe, pd.Series(False, column.index)
+    return (sure, maybe & ~sure) if _covers_items(source, sure) else (sure & False, sure | maybe)
+
+
+def _holds_kinds_of_trial(heading: str, cells: list[str]) -> bool:
+    return bool(_ABOUT_TRIALS.search(heading)) or any(
+        _KIND_OF_TRIAL.fullmatch(cell.lower()) for cell in cells
+    )
+
+
+def _covers_people(marks: pd.Series, respondents: pd.Series | None) -> bool:
+    """Whether the marks are on all of a person's rows or none, and so tell how the person did."""
+    return bool(
+        marks.all() if respondents is None else marks.groupby(respondents).all()[respondents[marks]].all()
+    )
 
 
 def _covers_items(source: Columns, marks: pd.Series) -> bool:
-    shown = [column for role in ("item", *_TEXTS) if (column := source.find(role)) is not None]
+    """Whether a question that is marked in one row is marked in all of its rows."""
+    if not marks.any():
+        return True
+    shown = [column for role in ("item", *_TEXTS, *_NAMES) if (column := source.find(role)) is not None]
     return not shown or marks.equals(marks.groupby(shown).transform("all"))

@@ -124,6 +124,9 @@ class Columns:
     notes: list[str] = field(default_factory=list)
     used: dict[str, str] = field(default_factory=dict)  # role -> column, for each role taken
     is_matrix: bool = False
+    ignored: list[str] = field(default_factory=list)  # The columns that the user had taken out of the sheet.
+    carried: list[str] = field(default_factory=list)  # The columns without a role that the trials keep.
+    numbers: list[str] = field(default_factory=list)  # The columns that are the cells of that matrix.
     followed: set[str] = field(
         default_factory=set
     )  # The options, and the `name_key`s of lists, that had an effect.

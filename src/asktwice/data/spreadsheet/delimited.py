@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import count, pairwise
 from pathlib import Path
 
 from bs4 import UnicodeDammit
@@ -13,6 +13,9 @@ from clevercsv.consistency import ConsistencyDetector
 from clevercsv.dialect import SimpleDialect
 
 from asktwice.data.spreadsheet import grid
+from asktwice.data.spreadsheet.json_lines import JSON_START, read_json_lines
+from asktwice.data.spreadsheet.odd_one_last import read_odd_one_last
+from asktwice.data.spreadsheet.sheet import rows_named
 from asktwice.data.spreadsheet.word_vectors import read_word_vectors
 from asktwice.errors import InputError
 
@@ -31,9 +34,11 @@ def read_delimited(path: Path, count_known: Callable[[Iterable[str]], int]) -> g
     note = (
         f"{place} is not UTF-8 and was read as {encoding.title()}. If a letter looks wrong, save it as UTF-8."
     )
-    notes = (note,) if encoding in LEGACY_ENCODINGS else ()
-    if vectors := read_word_vectors(text, place):
-        return replace(vectors, notes=(*notes, *vectors.notes), encoding=encoding)
+    notes = [note] if encoding in LEGACY_ENCODINGS else []
+    if JSON_START.match(text):
+        return replace(read_json_lines(text, place), notes=tuple(notes), encoding=encoding)
+    if headless := read_odd_one_last(text, place) or read_word_vectors(text, place):
+        return replace(headless, notes=(*notes, *headless.notes), encoding=encoding)
     if declared := _SEP_LINE.match(text):
         delimiter, text = declared[1], text[declared.end() :]
     else:
@@ -42,8 +47,14 @@ def read_delimited(path: Path, count_known: Callable[[Iterable[str]], int]) -> g
     # A StringIO would take four bytes for every character.
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
     del text
-    cells, lengths = grid.pack(_rows(lines, delimiter, place), place)
-    return grid.Grid(place, cells, lengths, delimiter, notes=notes, encoding=encoding)
+    loose: list[int] = []
+    cells, lengths = grid.pack(_rows(lines, delimiter, place, loose), place)
+    if loose:
+        notes.append(
+            f"{place}, {rows_named(loose)}: a cell goes on after its closing quotation mark, and was read without "
+            "that pair of marks."
+        )
+    return grid.Grid(place, cells, lengths, delimiter, notes=tuple(notes), encoding=encoding)
 
 
 def _decode(path: Path) -> tuple[str, str]:
@@ -86,15 +97,32 @@ def _is_spaced(sample: str) -> bool:
     return len(set(body)) == 1 and body[0] >= 3 and body[0] - header in (0, 1)
 
 
-def _rows(lines: Iterable[str], delimiter: str, place: str) -> Iterator[list[str]]:
-    """Parse strictly, since a stray quotation mark would otherwise swallow the rows after it."""
-    done = 0
-    try:
-        for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True):
-            done += 1
-            yield row
-    except csv.Error:
-        raise InputError(
-            f"{place}, row {done + 1}: a quotation mark opens a cell, and none closes it at the cell's very end. "
-            'Close it there, and write a mark that belongs to the text twice ("").'
-        ) from None
+def _rows(lines: Iterable[str], delimiter: str, place: str, loose: list[int]) -> Iterator[list[str]]:
+    """Parse strictly, since a stray quotation mark would otherwise swallow the rows after it.
+
+    Text after a closing mark can swallow nothing if the row is a single line. Such rows are read as a spreadsheet
+    reads them, and their numbers are added to `loose`.
+    """
+    last = ""
+
+    def remembered() -> Iterator[str]:
+        nonlocal last
+        for last in lines:  # noqa: UP028
+            yield last
+
+    reader = csv.reader(remembered(), delimiter=delimiter, skipinitialspace=True, strict=True)
+    for row in count(1):
+        before = reader.line_num
+        try:
+            yield next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            cells = next(csv.reader([last.rstrip("\r\n") + "\n"], delimiter=delimiter, skipinitialspace=True))
+            if reader.line_num > before + 1 or cells[-1].endswith("\n"):
+                raise InputError(
+                    f"{place}, row {row}: a quotation mark opens a cell, and none closes it at the cell's very end. "
+                    'Close it there, and write a mark that belongs to the text twice ("").'
+                ) from None
+            loose.append(row)
+            yield cells

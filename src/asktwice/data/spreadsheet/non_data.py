@@ -55,7 +55,7 @@ def only_data(source: Columns, matrix: Matrix) -> Matrix:
     values = np.where(unwanted[:, None], np.nan, matrix.values)
 
     first = ~matrix.concepts.duplicated().to_numpy() & ~rows.suspect & ~unwanted
-    out, unclear = _judged(columns, values[first].T)
+    out, unclear, whole = _judged(columns, values[first].T)
     out |= columns.called(ID_NAME)
     unclear = (unclear | (columns.stray & (not matrix.is_square))) & ~out
     if unclear.any():
@@ -65,6 +65,11 @@ def only_data(source: Columns, matrix: Matrix) -> Matrix:
         source.note(
             f"the column(s) {listing(matrix.cells.columns[out])} hold ids or tallies, and were left out."
         )
+    if names := list(matrix.cells.columns[whole & ~out]):
+        source.note(
+            f"the column(s) {listing(names)} have whole numbers among fractions, and were kept. If they are no data, "
+            f"pass {source.advice({IGNORE: names})}."
+        )
     if (~out).sum() < 2:
         raise InputError(
             f"{source.sheet.describe()}, and fewer than two of them hold data. Add a column for each feature or "
@@ -73,7 +78,7 @@ def only_data(source: Columns, matrix: Matrix) -> Matrix:
 
     # A list of words may well have "count" or "total" in it, but a tally stands above or below the concepts.
     at_an_end = np.logical_and.accumulate(rows.suspect) | np.logical_and.accumulate(rows.suspect[::-1])[::-1]
-    gone, unclear = _judged(rows, values[:, ~out], at_an_end & ~(values < 0).any(axis=1))
+    gone, unclear, _ = _judged(rows, values[:, ~out], at_an_end & ~(values < 0).any(axis=1))
     if (unclear := unclear & ~unwanted).any():
         names = list(matrix.concepts[unclear].unique())
         raise _unclear(source, f"the row(s) {listing(names)}", names, matrix.concepts.index[unclear][0])
@@ -115,11 +120,14 @@ def _sides(source: Columns, matrix: Matrix) -> tuple[_Side, _Side]:
 
 def _judged(
     side: _Side, lines: np.ndarray, telling: np.ndarray | bool = True
-) -> tuple[np.ndarray, np.ndarray]:
-    """Which of these lines are no data, and which may not be. `telling` is where a name alone raises that doubt."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Which of these lines are no data, which may not be, and which are kept as whole numbers among fractions.
+
+    `telling` is where a name alone raises a doubt.
+    """
     named, sizes = side.suspect, np.nan_to_num(np.abs(lines))
     if not sizes.size or named.all():
-        return np.zeros_like(named), np.zeros_like(named)
+        return np.zeros_like(named), np.zeros_like(named), np.zeros_like(named)
     core = lines[~named]
     means = sizes.sum(axis=1) / np.maximum(np.isfinite(lines).sum(axis=1), 1)
     graded = ~np.isin(sizes, (0, 1)).all(axis=1)
@@ -134,10 +142,11 @@ def _judged(
 
     unlike = side.stray | (means > sizes[~named].max()) | (whole & fractions) | counting | sums
     out = (named & unlike) | side.called(CHECK_LABEL) | (counting & (lines.shape[1] > _FEWEST_CELLS))
-    odd = (whole & fractions) | counting
+    odd = counting.copy()
     odd[~named] |= _towering(means[~named], sizes[~named].max(axis=1))
     unclear = (named & graded & telling) | (odd & (lines.shape[1] >= _FEWEST_CELLS))
-    return out & ~side.belongs, unclear & ~out & ~side.belongs
+    out, unclear = out & ~side.belongs, unclear & ~out & ~side.belongs
+    return out, unclear, whole & fractions & ~out & ~side.belongs
 
 
 def _towering(means: np.ndarray, peaks: np.ndarray) -> np.ndarray:

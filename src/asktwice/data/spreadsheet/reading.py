@@ -103,7 +103,7 @@ def _grids(path: Path, count_known: Callable[[Iterable[str]], int]) -> list[grid
     try:
         if not path.is_file():
             cause = "it is not a file" if path.exists() else "there is no such file"
-            raise InputError(f"{path}: {cause}. Give the path of a CSV, TSV or xlsx file.")
+            raise InputError(f"{path}: {cause}. Give the path of a CSV, TSV, xlsx or JSON Lines file.")
         if path.stat().st_size > grid.MAX_BYTES:
             raise grid.too_large(str(path), "bytes", grid.MAX_BYTES)
         with path.open("rb") as file:

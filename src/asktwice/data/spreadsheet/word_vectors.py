@@ -33,6 +33,8 @@ def read_word_vectors(text: str, place: str) -> grid.Grid | None:
     if counts and int(counts[1]) != len(rows):
         notes.append(f"{place}: its first line promises {int(counts[1]):,} words, and it has {len(rows):,}.")
     again = rows[pd.Index(map(concept_key, cells[rows, 0])).duplicated()]
+    if len(again) > len(rows) / 2:  # No vocabulary repeats itself so often.
+        return None
     if len(again):
         notes.append(
             f"{place}: {len(again):,} word(s) differ from an earlier one only in case or punctuation, and were "

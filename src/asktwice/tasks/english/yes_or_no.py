@@ -27,6 +27,9 @@ _OPENING = re.compile(
     re.IGNORECASE,
 )
 _LABELLED = re.compile(rf"(?P<label>.+?) ?(?:[:(→–—=]|->| - ) ?\W{{0,3}}{_WORD}", re.IGNORECASE)
+_NAMED_AS_ANSWER = re.compile(
+    r"\W*(?:(?P<yes>yes)|no)\W* is (?:my|the) (?:(?:final|correct|right) )?answer\W*$", re.IGNORECASE
+)
 _COURTESY = re.compile(
     r"\W*yes,? (?:I (?:can (?:help|answer)|understand|see)|(?:that's a )?good question)", re.I
 )
@@ -52,6 +55,8 @@ def _answer(match: re.Match[str]) -> str:
 
 def direct(sentence: str) -> list[str]:
     """Each yes or no that opens a sentence or a clause, or follows words such as "so" and "I would say"."""
+    if named := _NAMED_AS_ANSWER.match(sentence):
+        return [_answer(named)]
     return [] if _COURTESY.match(sentence) else [_answer(match) for match in _DIRECT.finditer(sentence)]
 
 

@@ -14,6 +14,7 @@ from asktwice.data.spreadsheet.sheet import header_key, listing, quoted, rows_na
 from asktwice.data.spreadsheet.values import each, first_row, is_missing, is_word
 from asktwice.errors import InputError, option
 from asktwice.tasks.layouts.levels import with_levels
+from asktwice.tasks.layouts.respondents import who_answered
 
 _ORDINALS = ("first", "second", "third")
 _CHOICE_WORD = re.compile("cho[io]|answer|resp|select|pick|win|odd", re.IGNORECASE)
@@ -180,6 +181,7 @@ def _position_words(count: int) -> dict[str, int]:
 
 def _check_repeats(source: Columns, trials: pd.DataFrame) -> None:
     """Designs sampled with replacement repeat trials, so a repeat is an error only if its number repeats."""
+    asked = [column for _, column in trials.drop(columns=["respondent", "group"]).items()]
     columns = {"run": source.find("repetition"), "trial": source.take("trial")}
     numbers = {name: each(one, label_key) for name, one in columns.items() if one is not None}
     trials = trials.assign(**numbers)
@@ -188,11 +190,14 @@ def _check_repeats(source: Columns, trials: pd.DataFrame) -> None:
         raise source.sheet.error(
             row,
             f"the same trial is in row {first_row((trials == trials.loc[row]).all(axis=1))}, with the same "
-            f"respondent and {' and '.join(numbers)} number. Delete one, or number them apart in a column `trial`.",
+            f"respondent and {' and '.join(numbers)} number. "
+            + " ".join(
+                [*who_answered(source, *asked), "Delete one, or number them apart in a column `trial`."]
+            ),
         )
     if repeated.any():
         source.note(
             f"{repeated.sum():,} row(s) repeat a trial of the same respondent. They were kept as further "
-            "judgements; delete them if they are copies.",
+            + " ".join(["judgements; delete them if they are copies.", *who_answered(source, *asked)]),
             rows_named(trials.index[repeated]),
         )

@@ -23,6 +23,7 @@ from asktwice.tasks.layouts.scales import read_rating_matrix
 from asktwice.tasks.parts.tabulating import by_group
 
 MATRIX_WORDS = "matrix|vectors?|embeddings?"  # As `Layout.file_words`.
+_MOST_REPEATED = 0.4  # A larger share of repeated concepts is no slip.
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _PREDICATE = re.compile(r"(is|are|has|have|can|made|used|lives?) ")
 
@@ -116,23 +117,40 @@ def _is_transposed(matrix: Matrix) -> bool:
     return heading not in {"concept", "concepts"} and matrix.concepts.is_unique and bool(down > across + 0.3)
 
 
-def _refuse_repeats(source: Columns, matrix: Matrix) -> None:
-    """A concept may come again only for another respondent or run. Say which column may name those."""
+def has_a_row_for_each_concept(source: Columns, matrix: Matrix) -> bool:
+    """Whether its names are no sentences, and mostly come once for each respondent or run that a column could name."""
+    rows = _whose_concepts(source, matrix)
+    are_names = each(matrix.concepts, lambda name: "?" not in name, bool).mean() > 0.5
+    return bool(are_names and (rows.duplicated().mean() <= _MOST_REPEATED or _stacking_column(source, rows)))
+
+
+def _whose_concepts(source: Columns, matrix: Matrix) -> pd.DataFrame:
+    """Each row's concept, then its respondent and run as far as the table names them."""
     whose = [source.find(role) for role in ("participant", "respondent", "model", "repetition")]
     keys = [each(matrix.concepts, concept_key), *(column for column in whose if column is not None)]
-    rows = pd.concat(keys, axis=1, ignore_index=True)
+    return pd.concat(keys, axis=1, ignore_index=True)
+
+
+def _stacking_column(source: Columns, rows: pd.DataFrame) -> str:
+    """The name of a column that divides the rows into several matrices, or ""."""
+    stacking = (
+        str(name)
+        for name, column in source.sheet.table.items()
+        if column.value_counts().min() > max(rows[0].nunique() / 2, 1)
+        and not rows.assign(by=column).duplicated().any()
+    )
+    return next(stacking, "")
+
+
+def _refuse_repeats(source: Columns, matrix: Matrix) -> None:
+    """A concept may come again only for another respondent or run. Say which column may name those."""
+    rows = _whose_concepts(source, matrix)
     again = rows.duplicated() & (matrix.concepts != "")
     if not (row := first_row(again)):
         return
     way_out = "Keep one row."
-    if again.mean() > 0.4:
-        stacking = (
-            str(name)
-            for name, column in source.sheet.table.items()
-            if column.value_counts().min() > max(rows[0].nunique() / 2, 1)
-            and not rows.assign(by=column).duplicated().any()
-        )
-        if name := next(stacking, ""):
+    if again.mean() > _MOST_REPEATED:
+        if name := _stacking_column(source, rows):
             person, model, run = (
                 source.advice({role: name}) for role in ("participant", "model", "repetition")
             )

@@ -111,6 +111,14 @@ class People:
             )
 
 
+def people_and_factors(path: Table | None, factors: str | Sequence[str]) -> tuple[People, list[str]]:
+    """`read_people` for the arguments of a report, which may have no such table and may have commas between factors."""
+    names = [
+        name.strip() for name in (factors.split(",") if isinstance(factors, str) else factors) if name.strip()
+    ]
+    return (People(), names) if path is None else read_people(path, names)
+
+
 def read_people(path: Table, factors: Sequence[str]) -> tuple[People, list[str]]:
     """The table, and those of the `factors` that are not its columns."""
     sheet = only_sheet(path, (*_IDS, *_EXCLUDE, AGE, GENDER, SEX))

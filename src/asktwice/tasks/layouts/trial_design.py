@@ -82,9 +82,12 @@ def _with_evident_conditions(
         if _is_the_setting(source, trials):
             found.append(source.sheet.table[source.used["setting"]][trials.index])
         known = {column.name for column in found}
-        found += [
-            one for one in crossed if CALLED_A_CONDITION.fullmatch(str(one.name)) and one.name not in known
-        ]
+        for one in crossed:
+            if CALLED_A_CONDITION.fullmatch(str(one.name)) and one.name not in known:
+                found.append(one)
+                _note_the_split(
+                    source, f"{quoted(str(one.name))} is named as a condition and its levels share items"
+                )
     cells = trials.groupby(_CELL, sort=False).ngroup()
     repetition = source.find("repetition")
 
@@ -103,16 +106,20 @@ def _with_evident_conditions(
             evident = tells_apart(column, repetition[trials.index])
         if evident and not named:
             found.append(column)
-            source.note(
-                f"every item comes under each level of {quoted(name)}, so that was taken as a condition. To say which "
-                f"columns are, pass {option('columns', {CONDITION: 'NAME,NAME'})}, with no name for none."
-            )
+            _note_the_split(source, f"every item comes under each level of {quoted(name)}")
         else:
             source.note(
                 f"{quoted(name)} differs between an item's rows, which were taken as its repetitions. If it is a "
                 f"condition, pass {source.advice({CONDITION: [*(str(one.name) for one in found), name]})}."
             )
     return found
+
+
+def _note_the_split(source: Columns, why: str) -> None:
+    source.note(
+        f"{why}, so that was taken as a condition, and each level is a group of its own. To pool the levels, pass "
+        f"{option('columns', {CONDITION: ''})} or list the columns that are conditions in it."
+    )
 
 
 def _is_the_setting(source: Columns, trials: pd.DataFrame) -> bool:
@@ -145,6 +152,7 @@ def carried_columns(source: Columns, trials: pd.DataFrame) -> pd.DataFrame:
         elif header_key(name) != "stability" and (column != "").any():
             names.append(f"{name} (yours)" if name in {*RESERVED, "prompt", *trials} else name)
             carried[names[-1]] = typed(column)
+            source.carried.append(name)
     if private:
         source.note(
             f"{listing(private)} may identify participants, and was left out. To carry it through, pass "

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from asktwice.data.checks import are_checks, without_checks
+from asktwice.data.checks import MARK, are_checks, without_checks
 from asktwice.data.conditions import PARAPHRASE, under_conditions
 from asktwice.data.names import bare_prompt, fingerprint
 from asktwice.data.responses import ONE_WORD, OPEN, RT, UNSPECIFIED
@@ -15,8 +15,10 @@ from asktwice.data.spreadsheet.sheet import header_key, quoted, rows_named
 from asktwice.data.spreadsheet.values import each, first_row, is_missing, numbers, required
 from asktwice.errors import InputError, option
 from asktwice.tasks.layouts.own_trials import is_own
+from asktwice.tasks.layouts.respondents import who_answered
 from asktwice.tasks.layouts.trial_design import carried_columns, read_conditions, set_aside_prompt_labels
 from asktwice.tasks.layouts.trial_scores import marked_check_scores, scores
+from asktwice.tasks.parts.items import shown_prompts
 from asktwice.tasks.parts.materials import Materials
 
 SETTINGS = (OPEN, ONE_WORD)
@@ -73,22 +75,6 @@ def chosen_settings(given: str | Iterable[str] | None) -> list[str]:
     return [setting for setting in SETTINGS if setting in chosen]
 
 
-def shown_prompts(source: Columns) -> pd.Series:
-    """Each row's text as it was shown, or "" where the table has none. A question may repeat its passage."""
-    text = source.take("prompt")
-    whole = text is not None and bool(each(text, lambda cell: "?" in cell, bool).all())
-    question = None if whole and not source.is_mapped("question") else source.take("question")
-    if text is not None and question is not None:
-        joined = [q if q.startswith(t) else f"{t} {q}".strip() for t, q in zip(text, question, strict=True)]
-        return pd.Series(joined, text.index, object)
-    if text is None and question is None:
-        item = source.find("item")
-        if item is not None and each(item, lambda cell: len(cell.split()) > 3, bool).all():
-            return item
-    found = question if text is None else text
-    return pd.Series("", source.sheet.table.index, object) if found is None else found
-
-
 def _items(source: Columns, trials: pd.DataFrame) -> pd.Series:
     column = source.take("item")
     if column is None:
@@ -138,7 +124,7 @@ def _without_checks(source: Columns, trials: pd.DataFrame) -> tuple[pd.DataFrame
     if kept.empty:
         raise InputError(
             f"{source.sheet.place}: no trial is left after the attention checks, and the people who failed one. "
-            "Correct the key of the checks."
+            f"Correct the key of the checks or, if they are ordinary trials, pass {option('columns', {MARK: ''})}"
         )
     if len(exclusions):
         source.note(
@@ -155,7 +141,8 @@ def number_repetitions(source: Columns, trials: pd.DataFrame) -> pd.Series:
         repetitions = cells.cumcount() + 1
         _refuse_odd_repeat(source, trials, repetitions)
         if repetitions.max() > 1:
-            source.note("no column numbers the repetitions, so an item's rows were numbered in their order.")
+            numbered = "no column numbers the repetitions, so an item's rows were numbered in their order."
+            source.note(" ".join([numbered, *who_answered(source, trials["item"], trials["setting"])]))
         return repetitions
     column = required(source.sheet, column[trials.index], "repetition")
     column = each(column, lambda cell: _BEFORE_NUMBER.sub("", cell))
@@ -169,8 +156,9 @@ def number_repetitions(source: Columns, trials: pd.DataFrame) -> pd.Series:
         raise source.sheet.error(
             row,
             f"the same trial is in row {first_row((trial == trial.loc[row]).all(axis=1))} (item "
-            f"{quoted(trials['item'][row])}, repetition {given[row]:.0f}, same respondent and setting). Delete "
-            f"one or, if a column tells them apart, name it with {source.advice({CONDITION: 'NAME'})}, "
+            f"{quoted(trials['item'][row])}, repetition {given[row]:.0f}, same respondent and setting). "
+            + "".join(f"{ask} " for ask in who_answered(source, trials["item"], trials["setting"], given))
+            + f"Delete one or, if a column tells them apart, name it with {source.advice({CONDITION: 'NAME'})}, "
             f"{option('columns', {'setting': 'NAME'})} or "
             f"{option('columns', {'respondent': 'NAME'})}.",
         )
@@ -185,11 +173,13 @@ def _refuse_odd_repeat(source: Columns, trials: pd.DataFrame, repetitions: pd.Se
     if row := first_row(repetitions > allowed):
         cell = trials.groupby(_CELL, sort=False).ngroup()
         same = trials.index[cell == cell[row]]
+        where = f"the item {quoted(trials['item'][row])} is in {rows_named(same)}, but most items are there"
+        ask = who_answered(source, trials["item"], trials["setting"])
+        way_out = [*ask, "If it is all from one respondent, delete"] if ask else ["Delete"]
         raise source.sheet.error(
             row,
-            f"the same trial may be there twice: this respondent has the item {quoted(trials['item'][row])} in "
-            f"{rows_named(same)}, but most items {allowed[row]:.0f} time(s). Delete the extra row, or add a "
-            "column `repetition`.",
+            f"the same trial may be there twice: {'' if ask else 'for this respondent '}{where} {allowed[row]:.0f} "
+            f"time(s). {' '.join(way_out)} the extra row, or add a column `repetition`.",
         )
 
 

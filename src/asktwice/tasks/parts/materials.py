@@ -1,34 +1,23 @@
 """What a task asks about: comprehension items, concepts and features, the papers' or a user's own."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
-from asktwice.data.checks import MARK, are_checks
-from asktwice.data.names import bare_prompt, concept_key, fingerprint, fold
-from asktwice.data.options import OPTIONS
-from asktwice.data.spreadsheet.check_rows import marked_checks
-from asktwice.data.spreadsheet.columns import Columns
-from asktwice.data.spreadsheet.headers import refuse_second_header
+from asktwice.data.names import concept_key, fold
 from asktwice.data.spreadsheet.reading import Table, only_sheet
-from asktwice.data.spreadsheet.sheet import Sheet, header_key, listing, quoted
-from asktwice.data.spreadsheet.values import each, first_row, required, typed
+from asktwice.data.spreadsheet.sheet import Sheet, quoted
+from asktwice.data.spreadsheet.values import each, first_row, required
 from asktwice.errors import InputError, SourceUnavailable, option
 from asktwice.papers.dentella.readers import paper_items
 from asktwice.papers.leuven.readers import category_names
-from asktwice.tasks.parts.answer_keys import answer_keys
 
-_ITEM = ("item", "test_item", "item_id", "id")
 _PROMPT = ("prompt", "text", "item_text", "sentence", "question")
-_ANSWER = ("answer", "correct_answer", "key", "target", "expected")
 _REPLY = ("reply", "response", "answer")
 _CONCEPT = ("concept", "concepts", "word", "name", "item")
 _CATEGORY = ("category", "categories", "domain")
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,48 +54,6 @@ def item_texts(items: pd.DataFrame) -> dict[str, str]:
     return dict(zip(items["item"], texts[items["fingerprint"]], strict=True))
 
 
-def read_items(path: Table, quoted_in: str = "") -> pd.DataFrame:
-    """Read a file with the columns `item`, `prompt` and `answer`.
-
-    Returns those, then `fingerprint`, then `options` unless they are all yes and no, then the file's other columns,
-    as numbers or booleans where every cell is one. Prompts lose any one-word instruction, since the setting adds it.
-    A column whose {placeholder} is `quoted_in` some templates stays as it was typed.
-    """
-    sheet = only_sheet(path, _ITEM + _PROMPT + _ANSWER)
-    refuse_second_header(sheet)
-    item, prompt, answer = (
-        needed_column(sheet, names, "item, prompt and answer") for names in (_ITEM, _PROMPT, _ANSWER)
-    )
-    if header_key(str(prompt.name)) == "sentence" and sheet.column("question") is not None:
-        raise InputError(f"{sheet.place}: join `sentence` and `question` in one column called `prompt`.")
-    keys = answer_keys(sheet, answer, sheet.column(OPTIONS))
-    items = pd.DataFrame(
-        {
-            "item": required(sheet, item, "item"),
-            "prompt": required(sheet, each(prompt, bare_prompt), "prompt"),
-            "answer": keys["answer"],
-        }
-    )
-    _refuse_repeats(sheet, item, each(item, fold), "item", "Give each item an id of its own.")
-    wording = each(items["prompt"], lambda text: fingerprint(text, ""))
-    _refuse_repeats(sheet, prompt, wording, "prompt", "Keep one: repetitions are added when it is asked.")
-    items["fingerprint"] = list(map(fingerprint, items["prompt"], items["answer"]))
-    if keys[OPTIONS].any():
-        items[OPTIONS] = keys[OPTIONS]
-    items = items.astype(str)
-    taken = {"", OPTIONS, *(header_key(str(name)) for name in (item.name, prompt.name, answer.name, *items))}
-    for name in sheet.table.columns:
-        if header_key(name) not in taken and (column := sheet.column(name)) is not None:
-            items[name] = column.astype(str) if f"{{{name}}}" in quoted_in else typed(column)
-    checks, headings = marked_checks(Columns(sheet, {}))
-    if (checks & ~are_checks(items)).any():
-        log.warning(
-            f"{sheet.place}: {checks.sum()} item(s) are attention checks, as marked under {listing(headings)}."
-        )
-        items[MARK] = checks
-    return items.reset_index(drop=True)
-
-
 def read_examples(path: Table) -> list[tuple[str, str]]:
     """Read few-shot examples from a table with the columns `prompt` and `reply`. Both stay as typed."""
     sheet = only_sheet(path, _PROMPT + _REPLY)
@@ -138,7 +85,7 @@ def read_concepts(path: Table) -> dict[str, str]:
     concepts = required(sheet, needed_column(sheet, _CONCEPT, "concept and, if wanted, category"), "concept")
     concepts = each(concepts, lambda name: " ".join(name.split()))
     keys = each(concepts, concept_key)
-    _refuse_repeats(sheet, concepts, keys, "concept", "Keep one of them.")
+    refuse_repeats(sheet, concepts, keys, "concept", "Keep one of them.")
     categories = first_column(sheet, _CATEGORY)
     if categories is None:
         return dict.fromkeys(concepts, "")
@@ -164,7 +111,8 @@ def needed_column(sheet: Sheet, names: tuple[str, ...], header: str) -> pd.Serie
     return column
 
 
-def _refuse_repeats(sheet: Sheet, shown: pd.Series, keys: pd.Series, what: str, way_out: str) -> None:
+def refuse_repeats(sheet: Sheet, shown: pd.Series, keys: pd.Series, what: str, way_out: str) -> None:
+    """Stop at the first row whose key an earlier one has."""
     if row := first_row(keys.duplicated()):
         earlier = first_row(keys == keys[row])
         raise sheet.error(row, f"the {what} {quoted(shown[row])} is already in row {earlier}. {way_out}")

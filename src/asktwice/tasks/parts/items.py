@@ -1,0 +1,207 @@
+"""A user's comprehension items, and the one rule for an item's text in a table of items or of trials."""
+
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from asktwice.data.checks import MARK, are_checks
+from asktwice.data.names import bare_prompt, fingerprint, fold
+from asktwice.data.options import OPTIONS
+from asktwice.data.spreadsheet.check_rows import marked_checks
+from asktwice.data.spreadsheet.columns import USUAL_NAMES, Columns
+from asktwice.data.spreadsheet.headers import refuse_second_header
+from asktwice.data.spreadsheet.reading import Table, only_sheet
+from asktwice.data.spreadsheet.sheet import Sheet, header_key, listing, quoted
+from asktwice.data.spreadsheet.values import each, number, required, typed
+from asktwice.errors import InputError
+from asktwice.tasks.parts.answer_keys import answer_keys, truth_of
+from asktwice.tasks.parts.materials import needed_column, refuse_repeats
+
+_HEADER = "item, prompt and answer"
+# Items have no replies, so `answer` can only be the key, and `id` only the item's.
+_NAMES = {
+    "item": ("item", "test_item", "item_id", "id", *USUAL_NAMES["item"]),
+    "prompt": ("prompt", "text", "item_text", "sentence"),
+    "question": USUAL_NAMES["question"],
+    "answer": ("answer", "correct_answer", "key", "target", "expected", *USUAL_NAMES["answer"]),
+}
+_EXPECTED = [name for names in _NAMES.values() for name in names]
+# Under these names a column may as well hold numbers or labels, so it is the text only if it holds sentences.
+_PASSAGES = ("passage", "story", "context", "premise", "sentence_text", "stimulus")
+_ONE_OPTION = re.compile(r"(?:option|opt|choice|answer|alternative)([a-z]|\d)")
+
+log = logging.getLogger(__name__)
+
+
+def shown_prompts(source: Columns) -> pd.Series:
+    """Each row's text as it was shown, or "" where the table has none.
+
+    A question is joined to its passage, unless it repeats the passage or the passage has a question already.
+    """
+    text = source.take("prompt")
+    if text is None and source.mapping.get("prompt") != "":
+        text = _passage(source)
+    whole = text is not None and bool(each(text, lambda cell: "?" in cell, bool).all())
+    question = None if whole and not source.is_mapped("question") else source.take("question")
+    if text is not None and question is not None:
+        joined = [q if q.startswith(t) else f"{t} {q}".strip() for t, q in zip(text, question, strict=True)]
+        return pd.Series(joined, text.index, object, text.name)
+    if text is None and question is None:
+        item = source.find("item")
+        if item is not None and each(item, lambda cell: len(cell.split()) > 3, bool).all():
+            return item
+    found = question if text is None else text
+    return pd.Series("", source.sheet.table.index, object) if found is None else found
+
+
+def _passage(source: Columns) -> pd.Series | None:
+    if not source.has("question"):
+        return None
+    columns = (source.sheet.column(name) for name in _PASSAGES)
+    passage = next((column for column in columns if column is not None and _holds_sentences(column)), None)
+    if passage is not None:
+        source.used["passage"] = str(passage.name)
+    return passage
+
+
+def _holds_sentences(column: pd.Series) -> bool:
+    """Whether most of a column's cells end as a sentence does, or have too many words for a label."""
+    cells = [cell for cell in column.unique() if cell]
+    are_sentences = [
+        len(cell.split()) > 5 or bool(re.search(r"(?:\s.*[.!?؟।]|[。！？])\W?$", cell)) for cell in cells
+    ]
+    return sum(are_sentences) > len(cells) / 2
+
+
+def read_items(path: Table, quoted_in: str = "") -> pd.DataFrame:
+    """Read a file with the columns `item`, `prompt` and `answer`.
+
+    Returns those, then `fingerprint`, then `options` unless they are all yes and no, then the file's other columns,
+    as numbers or booleans where every cell is one. Prompts lose any one-word instruction, since the setting adds it.
+    A column whose {placeholder} is `quoted_in` some templates stays as it was typed. Any other column of sentences
+    that the prompts leave out is named in the log.
+    """
+    sheet = only_sheet(path, _EXPECTED)
+    refuse_second_header(sheet)
+    source = Columns(sheet, {}, {**USUAL_NAMES, **_NAMES})
+    item = needed_column(sheet, _NAMES["item"], _HEADER)
+    needed_column(sheet, (*_NAMES["prompt"], *_NAMES["question"]), _HEADER)
+    answer, prompt = needed_column(sheet, _NAMES["answer"], _HEADER), shown_prompts(source)
+    taken = [
+        item.name,
+        answer.name,
+        source.used.get("prompt", "" if "passage" in source.used else prompt.name),
+    ]
+    unsent = _unsent_sentences(sheet, prompt, [*taken, OPTIONS], quoted_in)
+    _refuse_key_of_places(sheet, answer, prompt, unsent)
+    keys = answer_keys(sheet, answer, sheet.column(OPTIONS))
+    items = pd.DataFrame(
+        {
+            "item": required(sheet, item, "item"),
+            "prompt": required(sheet, each(prompt, bare_prompt), "prompt"),
+            "answer": keys["answer"],
+        }
+    )
+    refuse_repeats(sheet, item, each(item, fold), "item", "Give each item an id of its own.")
+    wording = each(items["prompt"], lambda text: fingerprint(text, ""))
+    refuse_repeats(
+        sheet, prompt, wording, "prompt", f"{unsent}Keep one: repetitions are added when it is asked."
+    )
+    if unsent:
+        log.warning(f"{sheet.place}: {unsent.strip()}")
+    items["fingerprint"] = list(map(fingerprint, items["prompt"], items["answer"]))
+    if keys[OPTIONS].any():
+        items[OPTIONS] = keys[OPTIONS]
+    items = items.astype(str)
+    own = {"", OPTIONS, *(header_key(str(name)) for name in (*taken, *items))}
+    for name in sheet.table.columns:
+        if header_key(name) not in own and (column := sheet.column(name)) is not None:
+            items[name] = column.astype(str) if f"{{{name}}}" in quoted_in else typed(column)
+    return _with_checks(source, items).reset_index(drop=True)
+
+
+def _unsent_sentences(sheet: Sheet, prompts: pd.Series, taken: Sequence[object], quoted_in: str) -> str:
+    """A message about the columns of sentences that no respondent would see, or ""."""
+    names = [
+        name
+        for name, column in sheet.table.items()
+        if name not in taken
+        and f"{{{name}}}" not in quoted_in
+        and _holds_sentences(column)
+        and not _are_within(column, prompts)
+    ]
+    if not names:
+        return ""
+    return (
+        f"The sentences under {listing(names)} are not part of what is asked, as in "
+        f"{quoted(prompts.iloc[0])}. To send them, put the passage under `prompt` and its question under `question`. "
+    )
+
+
+def _are_within(column: pd.Series, prompts: pd.Series) -> bool:
+    return all(cell in prompt for cell, prompt in zip(column, prompts, strict=True))
+
+
+def _refuse_key_of_places(sheet: Sheet, key: pd.Series, prompts: pd.Series, unsent: str) -> None:
+    """Beside a column for each option, a key of 0 and 1 says which option is right, and not no and yes."""
+    options = {
+        place[1]: column
+        for name, column in sheet.table.items()
+        if (place := _ONE_OPTION.fullmatch(header_key(str(name))))
+    }
+    if len(options) < 2 or sheet.column(OPTIONS) is not None or key.str.len().max() > 1:
+        return
+    if all(map(truth_of, key)):  # That does no harm if the option in each such place is that very yes or no.
+        harmless = all(
+            one in options and truth_of(options[one].iloc[at]) == truth_of(one) for at, one in enumerate(key)
+        )
+    else:
+        harmless = all(_are_within(column, prompts) for column in options.values())
+    if not harmless:
+        raise InputError(
+            f"{sheet.place}: {quoted(str(key.name))} seems to say which of "
+            f"{listing(str(column.name) for column in options.values())} is right, and those columns would not be "
+            f"shown. List each item's options in one column `{OPTIONS}`, as in Gus|Tam, and write the right one out "
+            f"as its answer. {unsent}".strip()
+        )
+
+
+def _with_checks(source: Columns, items: pd.DataFrame) -> pd.DataFrame:
+    checks, headings = marked_checks(source, lambda name: f"mark them with yes in a column `{MARK}`")
+    for note in source.notes:
+        log.warning(note)
+    if not (checks & ~are_checks(items)).any():
+        return items
+    log.warning(
+        f"{source.sheet.place}: {checks.sum()} item(s) are attention checks, as marked under {listing(headings)}."
+    )
+    return items.assign(**{MARK: checks})
+
+
+def holds_these_items(path: Table, stored: Sequence[Mapping[str, Any]]) -> bool:
+    """Whether a table is the one from which a run's stored items were read, whatever its columns meant then.
+
+    It is if each of its columns is one of theirs, cell for cell.
+    """
+    sheet, items = only_sheet(path, _EXPECTED), pd.DataFrame(stored)
+    if len(sheet.table) != len(items) or "prompt" not in items:
+        return False
+    known = {str(name): [_plain(cell) for cell in column] for name, column in items.items()}
+    unexplained = {"item", "prompt", "answer"}
+    for name, column in sheet.table.items():
+        cells = list(map(_plain, column))
+        roles = {role for role in ("item", "prompt", "answer") if cells == known[role]}
+        if not (roles or cells == known.get(str(name)) or header_key(str(name)) in ("", "fingerprint")):
+            return False
+        unexplained -= roles
+    return not unexplained
+
+
+def _plain(cell: Any) -> object:
+    """What a cell shares with the value that was stored for it."""
+    text = "" if pd.isna(cell) else bare_prompt(str(cell))
+    value = number(text)
+    return truth_of(text) or (text if value is None else f"{value:.12g}")

@@ -1,0 +1,189 @@
+"""Ordinary files on which a rule once guessed wrong. All are invented or simulated."""
+
+import json
+import logging
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+from support.user_files import CASES, noted, write
+
+import asktwice
+from asktwice.data.spreadsheet.reading import read_sheet
+from asktwice.errors import InputError
+from asktwice.loading import load
+from asktwice.tasks.parts.items import read_items
+
+
+@pytest.mark.parametrize(
+    ("name", "trials", "note"),
+    [
+        ("verb_catch.csv", 72, "18 row(s) with 'catch' under 'type' were kept"),
+        ("column_check.csv", 288, "96 row(s) with '1' under 'check' were kept"),
+        ("comment_on_a_row.csv", 288, "row 7: 1 row(s) with 'attention check' under 'comment' were kept"),
+    ],
+)
+def test_a_mark_that_may_mean_something_else_drops_no_trial(name, trials, note):
+    responses = load(CASES / name)
+    assert (len(responses.trials), len(responses.exclusions)) == (trials, 0)
+    assert noted(responses, note)
+
+
+def test_catch_is_a_check_among_kinds_of_trial_or_by_the_users_word():
+    table = pd.read_csv(CASES / "verb_catch.csv")
+    assert len(load(table.rename(columns={"type": "trial_type"})).trials) == 54
+    assert len(load(table.replace({"type": {"see": "filler"}})).trials) == 54
+    assert len(load(table, columns={"attention_check": "type"}).trials) == 54
+
+
+@pytest.mark.parametrize(("name", "groups"), [("condition_order.csv", 2), ("days.csv", 3)])
+def test_a_split_into_groups_is_named_with_the_option_that_undoes_it(name, groups):
+    split, pooled = load(CASES / name), load(CASES / name, columns={"condition": ""})
+    assert [one.trials["group"].nunique() for one in (split, pooled)] == [groups, 1]
+    assert noted(
+        split, "each level is a group of its own. To pool the levels, pass columns={'condition': ''}"
+    )
+
+
+@pytest.mark.parametrize("name", ["space_after_quote.csv", "quote_in_reply.tsv"])
+def test_text_after_a_closing_quotation_mark(name):
+    responses = load(CASES / name)
+    assert list(responses.trials["accuracy"]) == [1, 1]
+    assert noted(responses, "row 2: a cell goes on after its closing quotation mark")
+
+
+def test_free_text_beside_features_is_no_verification():
+    responses = load(CASES / "features_with_free_text.csv")
+    assert (responses.judgements[0].table > 0).to_numpy().sum() == 16
+    assert noted(responses, "'reply' holds no verdicts")
+    table = pd.read_csv(CASES / "features_with_free_text.csv")
+    table.loc[[0, 1], "reply"] = ["Yes.", "No."]
+    assert (load(table).judgements[0].table > 0).to_numpy().sum() == 1
+    assert noted(load(table), "14 replies say neither yes nor no")
+
+
+def test_whole_numbers_among_norms_are_data():
+    responses = load(CASES / "norms_vectors.csv")
+    assert [(one.task, one.table.shape) for one in responses.judgements] == [("vectors", (8, 4))]
+    assert noted(responses, "'syllables' have whole numbers among fractions, and were kept")
+
+
+def test_people_are_asked_for_before_repetitions():
+    with pytest.raises(InputError, match=r"'participant': 'id'.*`repetition`"):
+        load(CASES / "people_under_id.csv")
+    people = asktwice.analyse(CASES / "people_under_id.csv", columns={"participant": "id"}).summary
+    assert (len(people), people["accuracy"].mean()) == (16, 0.875) and people["stability"].isna().all()
+
+
+def test_a_table_that_fits_no_layout_is_told_what_it_lacks():
+    with pytest.raises(InputError, match=r"lacks the item.*'participant': 'person_key'"):
+        load(CASES / "trials_other_names.csv")
+    assert noted(
+        load(CASES / "trials_other_names.csv", columns={"item": "questionNo"}), "'participant': 'person_key'"
+    )
+    trials = load(
+        CASES / "trials_other_names.csv", columns={"item": "questionNo", "participant": "person_key"}
+    ).trials
+    assert (trials["respondent"].nunique(), len(trials), trials["accuracy"].mean()) == (4, 12, 0.75)
+
+
+def test_rows_of_other_screens_are_left_out():
+    responses = load(CASES / "psychopy.csv", columns={"item": "word", "reply": "judge.keys"})
+    assert list(responses.trials["accuracy"]) == [1, 1, 0, 1]
+    assert noted(responses, "rows 2, 3: 2 row(s) with nothing under 'word'")
+
+
+@pytest.mark.parametrize("name", ["odd_one_last.txt", "odd_one_last.csv"])
+def test_trials_with_the_odd_one_last(name):
+    (source,) = load(CASES / name).judgements
+    written = pd.read_csv(CASES / "odd_one_last.csv", dtype=str)
+    assert list(source.table["choice"]) == list(written["odd_one_out"])
+    assert list(map(set, source.table[source.concept_columns].to_numpy())) == list(
+        map(set, written.to_numpy())
+    )
+
+
+def test_an_unknown_order_is_fitted_with_no_position_term():
+    results = asktwice.analyse(CASES / "odd_one_last.txt", draws=20)
+    assert results.choice_model["position"].isna().all()
+    apart = results.concepts.dissimilarities("odd_one_last", "odd-one-out")
+    clusters = fcluster(linkage(squareform(apart.to_numpy(), checks=False), "average"), 3, "maxclust")
+    groups = {frozenset(map(int, apart.index[clusters == one])) for one in set(clusters)}
+    assert groups == {frozenset(range(start, start + 4)) for start in (0, 4, 8)}
+
+
+def test_numbers_as_numpy_saves_them_are_the_same_trials(tmp_path):
+    path = write(tmp_path, "2.0e+00\t0.0e+00\t1.1e+01\n", "m.txt")
+    assert load(path).judgements[0].table.iloc[0, 1:5].tolist() == ["0", "11", "2", "11"]
+
+
+def test_rated_pairs_without_a_header_are_neither_trials_nor_vectors(tmp_path):
+    text = "".join(f"{a} {b} {a * b % 7 + 1}\n" for a in range(6) for b in range(6) if a != b)
+    with pytest.raises(InputError, match="the header is missing"):
+        load(write(tmp_path, text, "m.txt"))
+
+
+@pytest.mark.parametrize("passage", ["prompt", "sentence", "passage", "stimulus"])
+def test_items_and_trials_have_the_same_text(passage):
+    table = pd.read_csv(CASES / "items_prompt_and_question.csv").rename(columns={"prompt": passage})
+    items, trials = read_items(table), load(table.assign(reply="yes", model="m")).trials
+    assert items["prompt"][0] == "Ivo phoned Una. Was Una phoned?"
+    assert list(items["fingerprint"]) == list(trials["fingerprint"])
+
+
+def test_a_number_of_a_passage_is_no_text():
+    table = pd.DataFrame({"item": [1], "passage": [7], "question": ["Is a fig a fruit?"], "answer": ["yes"]})
+    assert read_items(table)[["prompt", "passage"]].to_numpy().tolist() == [["Is a fig a fruit?", 7]]
+
+
+def test_a_key_of_places_is_refused_with_the_unused_text():
+    with pytest.raises(InputError, match=r"'Option1', 'Option0'.*sentences under 'version_a'"):
+        read_items(CASES / "items_key_is_an_index.csv")
+    only_yes_and_no = pd.read_csv(CASES / "items_key_is_an_index.csv").head(2)
+    assert list(read_items(only_yes_and_no)["answer"]) == ["yes", "no"]
+
+
+def test_unused_sentences_are_named_before_anything_is_asked(tmp_path, caplog):
+    table = pd.read_csv(CASES / "items_prompt_and_question.csv").rename(columns={"prompt": "version_a"})
+    said_before = []
+    with caplog.at_level(logging.WARNING):
+        asktwice.run(lambda prompt: said_before.append(caplog.text) or "yes", tmp_path / "run", items=table)
+    assert "The sentences under 'version_a' are not part of what is asked" in said_before[0]
+    caplog.clear()
+    read_items(table, quoted_in="{version_a} {question}")
+    assert not caplog.text
+
+
+def test_items_as_json_lines():
+    items = read_items(CASES / "items.jsonl")
+    assert items[["item", "answer"]].to_numpy().tolist() == [["1", "yes"], ["2", "no"]]
+
+
+def test_json_lines_keep_their_line_numbers_and_their_lists(tmp_path):
+    lines = '{"item": 1, "prompt": "A?", "answer": "b", "options": ["a", "b"]}\n\n{"prompt": "B?", "answer": "no"}\n'
+    with pytest.raises(InputError, match=r"row 3: the item .* is empty"):
+        read_items(write(tmp_path, lines, "items.jsonl"))
+    assert read_sheet(tmp_path / "items.jsonl")[["item", "options"]].to_numpy().tolist() == [
+        ["1", "a|b"],
+        ["", ""],
+    ]
+
+
+CELLS = st.one_of(
+    st.integers(-(10**12), 10**12),
+    st.floats(-1e6, 1e6, allow_subnormal=False).filter(lambda value: value % 1),
+    st.booleans(),
+    st.sampled_from(["007", "1e3", "NA", "2025-01-01", 'a "b", c\nd', "ä\u2028ö"]),
+)
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=4))
+def test_a_cell_of_json_lines_keeps_its_text(tmp_path_factory, rows):
+    path = tmp_path_factory.mktemp("json") / "table.jsonl"
+    lines = (json.dumps({"date": first, "created_at": second}, ensure_ascii=False) for first, second in rows)
+    path.write_text("\n".join(lines), encoding="utf-8")
+    assert read_sheet(path).to_numpy().tolist() == [list(map(str, row)) for row in rows]
