@@ -9,7 +9,7 @@ from typing import Any
 from asktwice.errors import InputError, option
 from asktwice.respondents.exchange import NEXT_QUESTION
 from asktwice.runs import store
-from asktwice.runs.respondent import RespondentOptions
+from asktwice.runs.respondent import AUTO, RespondentOptions
 from asktwice.runs.store import Record
 
 MAX_TOKENS = 512
@@ -63,4 +63,6 @@ def check_same_judge(folder: Path, lines: Collection[Record], now: Mapping[str, 
 def _allows(name: str, before: Any, now: Any) -> bool:
     if name == "base_url" and before and now:
         before, now = (re.sub(r":\d+(?=/|$)", "", url, count=1) for url in (before, now))
+    if name == "dtype" and now == AUTO:  # It is compared once the model has said what it stands for.
+        return True
     return bool(now >= before if name == "max_tokens" else now == before)

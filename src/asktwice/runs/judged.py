@@ -43,7 +43,8 @@ def reply_hash(record: Record) -> str:
 def read_verdicts(folder: Path, records: Mapping[str, Record]) -> dict[str, Record]:
     """The judge's lines about these replies, by id."""
     verdicts = {}
-    for place, line in store.lines(folder / JUDGED):
+    for number, line in store.lines(folder / JUDGED):
+        place = f"{folder / JUDGED}, line {number}"
         version = line.get("format") if isinstance(line, dict) else None
         if isinstance(version, int) and version > FORMAT:
             raise InputError(

@@ -63,8 +63,9 @@ def judge_run(run: ScoredRun, options: RespondentOptions, replacing: bool = Fals
         return None
     begun = earlier.get("date", str(date.today()))
     respondent = options.respondent(earlier.get("revision"), date.fromisoformat(begun))
-    about["revision"] = respondent.revision if isinstance(respondent, LocalModel) else None
-    check_same_judge(run.folder, run.verdicts.values(), about)
+    if isinstance(respondent, LocalModel):
+        about["revision"], settings["dtype"] = respondent.revision, respondent.dtype
+        check_same_judge(run.folder, run.verdicts.values(), about | settings)
     name = options.name or earlier.get("judge") or options.model_name
     about = {"labels": judged.LABEL, "judge": name, **about, "date": begun, "settings": settings}
     # A reply's id seeds its sampling, so that its reading does not depend on where the judge was interrupted.

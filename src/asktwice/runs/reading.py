@@ -1,9 +1,11 @@
 """A run's folder as the tables that every analysis takes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -35,13 +37,15 @@ class ScoredRun:
     readings: dict[str, Reading]
     corrected: frozenset[str]
     verdicts: dict[str, Record]  # A judge's lines about the replies that the rules leave undecided.
+    sheets: review.Sheets
 
-    def read_by(self, key: str) -> dict[str, str]:
-        """The column that says whose reading a reply has. A run that only the rules have read goes without it."""
+    def read_by(self, keys: Iterable[str]) -> dict[str, list[str]]:
+        """The column that says whose reading each reply has. A run that only the rules have read goes without it."""
         if not (self.corrected or self.verdicts):
             return {}
-        by_judge = self.verdicts.get(key, {}).get("found") == judged.ANSWER
-        return {READ_BY: USER if key in self.corrected else JUDGE if by_judge else RULES}
+        whose = {key: JUDGE for key, verdict in self.verdicts.items() if verdict["found"] == judged.ANSWER}
+        whose |= dict.fromkeys(self.corrected, USER)
+        return {READ_BY: [whose.get(key, RULES) for key in keys]}
 
     def notes(self) -> tuple[str, ...]:
         """Sentences that must stand beside the results."""
@@ -57,17 +61,16 @@ class ScoredRun:
         if not records:
             return pd.DataFrame()
         name = provenance.respondent_name(self.manifest)
-        table = pd.DataFrame(
-            {
-                **scorer.trial(one),
-                "reply": reply_text(one),
-                "asked": one.get("prompt"),
-                "vector": one.get("vector"),
-            }
-            | self.readings[key].columns()
-            | self.read_by(key)
-            for key, one in records.items()
-        )
+        readings = [self.readings[key] for key in records]
+        columns: dict[str, list[Any]] = {
+            "reply": list(map(reply_text, records.values())),
+            "asked": [one.get("prompt") for one in records.values()],
+            "vector": [one.get("vector") for one in records.values()],
+            **{field: [one[place] for one in readings] for place, field in enumerate(Reading._fields)},
+            "response": [one.response for one in readings],
+            **self.read_by(records),
+        }
+        table = pd.DataFrame([scorer.trial(one) for one in records.values()]).assign(**columns)
         fields = sorted(next(iter(records.values()))["trial"], key=lambda field: field != "setting")
         table = table.sort_values(fields, ignore_index=True)
         wordings = table.get(PARAPHRASE, pd.Series("", table.index))
@@ -78,9 +81,9 @@ class ScoredRun:
             rater=each(table.get("repetition", pd.Series(1, table.index)), "run {:02}".format),
         )
 
-    def tabulated(self, task: str) -> Responses:
-        """What a task makes of its replies."""
-        if (replies := self.replies(task)).empty:
+    def tabulated(self, task: str, replies: pd.DataFrame) -> Responses:
+        """What a task makes of its table of replies."""
+        if replies.empty:
             return Responses()
         materials = materials_of(self.folder, self.manifest, self.records, TASKS[task])
         if READ_BY in replies:
@@ -106,14 +109,17 @@ def is_run(path: str | PathLike[str]) -> bool:
     return (Path(path) / store.MANIFEST).is_file()
 
 
-def load_run(path: str | PathLike[str], with_judge: bool = True) -> ScoredRun:
-    """Read and score a run."""
+def load_run(
+    path: str | PathLike[str], with_judge: bool = True, stored: dict[str, Record] | None = None
+) -> ScoredRun:
+    """Read and score a run. `stored` are its records, from a caller that has just read them."""
     folder = Path(path)
     store.read_manifest(folder)
-    stored = store.read_records(folder)
+    stored = store.read_records(folder) if stored is None else stored
     records = untangled(stored)
     manifest = store.read_manifest(folder)  # A run in progress may have begun another task meanwhile.
-    scorer, corrections = Scorer(manifest), review.corrections(folder, manifest, records)
+    sheets = review.read_sheets(folder)
+    scorer, corrections = Scorer(manifest), review.corrections(folder, sheets, manifest, records)
     readings = {key: scorer.read(record) for key, record in store.answered(records).items()}
     undecided = {key: records[key] for key, reading in readings.items() if reading.status == UNDECIDED}
     verdicts = judged.read_verdicts(folder, undecided) if with_judge else {}
@@ -127,7 +133,7 @@ def load_run(path: str | PathLike[str], with_judge: bool = True) -> ScoredRun:
                     f"Your own readings belong in {review.CORRECTIONS}."
                 ) from None
     return ScoredRun(
-        folder, manifest, stored, records, readings | corrections, frozenset(corrections), verdicts
+        folder, manifest, stored, records, readings | corrections, frozenset(corrections), verdicts, sheets
     )
 
 
@@ -143,4 +149,4 @@ def responses_of(run: ScoredRun) -> Responses:
         provenance=provenance.properties(run.manifest, run.records, run.verdicts),
         notes=run.notes(),
     )
-    return combine([about, *map(run.tabulated, TASKS)])
+    return combine([about, *(run.tabulated(task, run.replies(task)) for task in TASKS)])

@@ -3,6 +3,7 @@
 import re
 
 from asktwice.data.checks import MARK
+from asktwice.data.conditions import PARAPHRASE
 from asktwice.data.options import OPTIONS
 from asktwice.respondents.exchange import FILTERED, LENGTH
 from asktwice.runs.store import Manifest, Record
@@ -12,6 +13,7 @@ from asktwice.tasks.parts.reading import Reading, Said, Trial
 from asktwice.tasks.registry import TASKS
 
 _OF_AN_ITEM = ("answer", "fingerprint", "prompt", OPTIONS, MARK)
+_ANY_TIME_AND_WORDING = {"repetition": None, PARAPHRASE: None}
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff]")
 
 
@@ -26,7 +28,7 @@ def said(record: Record) -> Said:
 
 
 class Scorer:
-    """Reads the replies of one run."""
+    """Reads the replies of one run. The same words in answer to the same question are read only once."""
 
     def __init__(self, manifest: Manifest) -> None:
         self._items = {
@@ -34,6 +36,7 @@ class Scorer:
             for task, settings in manifest["tasks"].items()
             for item in settings.get("items", [])
         }
+        self._readings: dict[tuple[object, ...], Reading] = {}
 
     def trial(self, record: Record) -> Trial:
         """A stored trial, with what the manifest holds about its item."""
@@ -45,6 +48,13 @@ class Scorer:
 
     def read(self, record: Record) -> Reading:
         """The automatic reading of a reply."""
+        question = (record["trial"] | _ANY_TIME_AND_WORDING).values()
+        reply = record.get("text"), record.get("finish"), "refusal" in record, record.get("logprobs") == {}
+        if (reading := self._readings.get(case := (record["task"], *question, *reply))) is None:
+            reading = self._readings[case] = self._read(record)
+        return reading
+
+    def _read(self, record: Record) -> Reading:
         answer = self.answer(record)
         if "refusal" in record or (record.get("finish") == FILTERED and not reply_text(record)):
             return answer.reading(REFUSED)

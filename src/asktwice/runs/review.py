@@ -21,12 +21,22 @@ _JUDGES = f"{LABEL} reading"  # A further column, which asktwice fills while the
 _LONGEST_CELL = 30_000  # Excel takes 32,767 characters.
 
 
-def corrections(folder: Path, manifest: Manifest, records: dict[str, Record]) -> dict[str, Reading]:
+Sheets = dict[str, pd.DataFrame]  # Every row and column of CORRECTIONS and of REVIEW, in that order.
+
+
+def read_sheets(folder: Path) -> Sheets:
+    """Both sheets of a run. One that does not exist has no rows."""
+    return {name: _sheet(folder / name) for name in (CORRECTIONS, REVIEW)}
+
+
+def corrections(
+    folder: Path, sheets: Sheets, manifest: Manifest, records: dict[str, Record]
+) -> dict[str, Reading]:
     """The user's readings by id: those of corrections.csv, and any filled into review.csv since."""
     scorer, replied = Scorer(manifest), store.answered(records)
     found: dict[str, Reading] = {}
-    for path in (folder / CORRECTIONS, folder / REVIEW):
-        sheet = _sheet(path).query("correction != ''")
+    for name, whole in sheets.items():
+        path, sheet = folder / name, whole.query("correction != ''")
         here: dict[str, Reading] = {}
         for row, key, correction in zip(sheet.index, sheet["id"], sheet["correction"], strict=True):
             place = f"{path}, row {row}"
@@ -47,7 +57,6 @@ def corrections(folder: Path, manifest: Manifest, records: dict[str, Record]) ->
 
 
 def _sheet(path: Path) -> pd.DataFrame:
-    """Every row and column of a sheet, or no rows if there is no such file."""
     if not path.exists():
         return pd.DataFrame(columns=["id", "correction"], dtype=object)
     sheet = read_edited(path, _COLUMNS)
@@ -56,10 +65,10 @@ def _sheet(path: Path) -> pd.DataFrame:
     return sheet.assign(id=sheet["id"].str.lower().where(sheet["correction"] != "", sheet["id"]))
 
 
-def corrected_rows(folder: Path) -> pd.DataFrame:
+def corrected_rows(sheets: Sheets) -> pd.DataFrame:
     """The rows of corrections.csv, then those filled into review.csv. A later correction blanks an earlier."""
-    filled = _sheet(folder / REVIEW).query("correction != ''")
-    rows = pd.concat([_sheet(folder / CORRECTIONS), filled], ignore_index=True).fillna("").drop_duplicates()
+    filled = sheets[REVIEW].query("correction != ''")
+    rows = pd.concat([sheets[CORRECTIONS], filled], ignore_index=True).fillna("").drop_duplicates()
     overruled = (
         rows[rows["correction"] != ""].duplicated("id", keep="last").reindex(rows.index, fill_value=False)
     )
@@ -68,18 +77,19 @@ def corrected_rows(folder: Path) -> pd.DataFrame:
 
 def updated_sheets(
     folder: Path,
+    sheets: Sheets,
     manifest: Manifest,
     records: dict[str, Record],
     read: dict[str, Reading],
     verdicts: dict[str, Record],
 ) -> tuple[dict[str, str], int]:
-    """The new text of each sheet, and how many replies are still undecided.
+    """The new text of each sheet that changes, and how many replies are still undecided.
 
     Filled-in rows move to corrections.csv, and newly undecided replies join the review. Every other row stays as
     the user left it, unless it needs no review any more and has no note. A reply that a judge has read stays
     too, with that reading beside it, so that the user can overrule it.
     """
-    corrected, review = corrected_rows(folder), _sheet(folder / REVIEW).query("correction == ''")
+    corrected, review = corrected_rows(sheets), sheets[REVIEW].query("correction == ''")
     settled = set(corrected.loc[corrected["correction"] != "", "id"])
     undecided = {key for key, one in read.items() if one.status == UNDECIDED} - settled
     waiting = [key for key in read if key in undecided or (key in verdicts and key not in settled)]
@@ -94,13 +104,16 @@ def updated_sheets(
     if verdicts:
         readings = {key: verdict["reading"] or verdict["found"] for key, verdict in verdicts.items()}
         review[_JUDGES] = [readings.get(key.lower(), "") for key in review["id"]]
-    sheets = {CORRECTIONS: corrected, REVIEW: review}
     texts = {
         name: rewritten(folder / name, table)
-        for name, table in sheets.items()
-        if len(table) or (folder / name).exists()
+        for name, table in {CORRECTIONS: corrected, REVIEW: review}.items()
+        if (len(table) or (folder / name).exists()) and _cells(table) != _cells(sheets[name])
     }
     return texts, len(undecided)
+
+
+def _cells(table: pd.DataFrame) -> list[list[object]]:
+    return [list(table), *table.to_numpy().tolist()]
 
 
 def _review_rows(manifest: Manifest, undecided: dict[str, Record]) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
 from pathlib import Path
@@ -17,7 +18,7 @@ from asktwice.errors import InputError, option
 from asktwice.respondents.exchange import RunStopped
 from asktwice.runs import judged, materials, provenance, review, store
 from asktwice.runs.judging import judge_run
-from asktwice.runs.reading import READ_BY, ScoredRun, load_run
+from asktwice.runs.reading import ScoredRun, load_run
 from asktwice.runs.respondent import RespondentOptions
 from asktwice.runs.store import Manifest, Record
 from asktwice.runs.thoughts import untangled
@@ -30,7 +31,6 @@ from asktwice.tasks.registry import TASKS
 SCORES, COUNTS = "scores.csv", "counts.csv"
 _COUNTS = ["task", "setting", "replies", READ, "right", "wrong", *UNREAD, "failed"]
 _COUNTS += ["scored", "leniently right", "complete", "stable"]
-_SCORES = ["id", "task", "trial", "response", "accuracy", "lenient", "corrected"]
 _OF_A_COPY = (
     store.MANIFEST, store.REPLIES, store.PACKED_REPLIES, judged.JUDGED,
     COUNTS, f"{SCORES}.gz", review.CORRECTIONS, SHEET,
@@ -105,10 +105,17 @@ def scores_destination(folder: Path, force: bool) -> Destination:
     return Destination(folder, "score", force, Mark(store.MANIFEST))
 
 
-def write_scores(folder: Path, force: bool, also: Iterable[Path] = ()) -> str:
-    """`score`, for a caller that holds the folder's lock. A refusal names `also`, which `force` would replace too."""
-    run = load_run(folder)
-    sheets, waiting = review.updated_sheets(folder, run.manifest, run.records, run.readings, run.verdicts)
+def write_scores(
+    folder: Path, force: bool, also: Iterable[Path] = (), stored: dict[str, Record] | None = None
+) -> str:
+    """`score`, for a caller that holds the folder's lock.
+
+    A refusal names `also`, which `force` would replace too. `stored` are the run's records, if they have been read.
+    """
+    run = load_run(folder, stored=stored)
+    sheets, waiting = review.updated_sheets(
+        folder, run.sheets, run.manifest, run.records, run.readings, run.verdicts
+    )
     counts = _counts(run)
     scores_destination(folder, force).write(
         {SCORES: csv_text(_scores(run)), COUNTS: csv_text(counts)}, sheets, also
@@ -123,32 +130,38 @@ def write_scores(folder: Path, force: bool, also: Iterable[Path] = ()) -> str:
 
 
 def _scores(run: ScoredRun) -> pd.DataFrame:
-    rows = []
-    for key, one in run.readings.items():
-        record = run.records[key]
-        if TASKS[record["task"]].answer(record["trial"]).options:
-            marks = (
-                one.response,
-                one.accuracy,
-                one.lenient,
-                key in run.corrected,
-                *run.read_by(key).values(),
-            )
-            rows.append((key, record["task"], review.trial_label(record), *marks))
-    return pd.DataFrame(rows, columns=[*_SCORES, *[READ_BY] * bool(run.corrected or run.verdicts)])
+    """A row for each reply of the tasks that have options."""
+    of_each_task = {run.records[key]["task"]: run.records[key] for key in run.readings}
+    scored = {task for task, record in of_each_task.items() if TASKS[task].answer(record["trial"]).options}
+    keys = [key for key in run.readings if run.records[key]["task"] in scored]
+    records, readings = [run.records[key] for key in keys], [run.readings[key] for key in keys]
+    return pd.DataFrame(
+        {
+            "id": keys,
+            "task": [record["task"] for record in records],
+            "trial": list(map(review.trial_label, records)),
+            "response": [one.response for one in readings],
+            "accuracy": [one.accuracy for one in readings],
+            "lenient": [one.lenient for one in readings],
+            "corrected": [key in run.corrected for key in keys],
+            **run.read_by(keys),
+        }
+    )
 
 
 def _counts(run: ScoredRun) -> pd.DataFrame:
     rows = []
-    failures = [(r["task"], r["trial"].get("setting", "")) for r in run.records.values() if "error" in r]
+    failures = Counter(
+        (r["task"], r["trial"].get("setting", "")) for r in run.records.values() if "error" in r
+    )
     for task in run.manifest["tasks"]:
         if (table := run.replies(task)).empty:
             continue
-        scored = run.tabulated(task).trials if "setting" in table else None
+        scored = run.tabulated(task, table).trials if "setting" in table else None
         for setting, part in table.groupby("setting") if "setting" in table else [("", table)]:
             row = {"task": task, "setting": setting, "replies": len(part)}
             row |= {status: (part["status"] == status).sum() for status in (READ, *UNREAD)}
-            row["failed"] = failures.count((task, setting))
+            row["failed"] = failures[task, setting]
             rows.append(row | ({} if scored is None else _rates(scored[scored["setting"] == setting])))
     return pd.DataFrame(rows, columns=_COUNTS).astype(dict.fromkeys(_COUNTS[2:], "Int64"))
 
@@ -178,7 +191,7 @@ def _pack(run: ScoredRun, target: Path, force: bool) -> None:
     if target.resolve() == run.folder.resolve():
         raise InputError(f"{target} is the run itself. Give {option('pack')} another folder.")
     prompts = review.unstored_texts(run.manifest)
-    corrections = review.corrected_rows(run.folder).query("correction != ''")[["id", "correction"]]
+    corrections = review.corrected_rows(run.sheets).query("correction != ''")[["id", "correction"]]
     scores = csv_text(_scores(run).drop(columns="id"))  # Hashes do not compress.
     listed = run.folder / SHEET
     texts = {key: prompts.get(record["trial"].get("item")) for key, record in run.stored.items()}

@@ -13,6 +13,7 @@ from typing import Any
 
 import filelock
 from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
 
 from asktwice.data.writing import write_atomically
 from asktwice.errors import InputError, WriteFailed, option
@@ -25,6 +26,8 @@ LOCAL, SERVER, FUNCTION = "local", "server", "function"
 
 Manifest = dict[str, Any]
 Record = dict[str, Any]
+
+_sorted_json = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
 
 class _Versioned(BaseModel):
@@ -44,7 +47,7 @@ class _Required(_Versioned):
 
 def reply_id(task: str, trial: Mapping[str, Any]) -> str:
     """The name of one request. It starts with a letter, so that no spreadsheet takes it for a number."""
-    return "r" + hashlib.sha256(json.dumps([task, trial], sort_keys=True).encode()).hexdigest()[:15]
+    return "r" + hashlib.sha256(_sorted_json([task, trial]).encode()).hexdigest()[:15]
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -81,13 +84,13 @@ def read_records(folder: Path) -> dict[str, Record]:
     """By id and in the order stored: each request's reply, or its last failure if it has no reply."""
     records: dict[str, Record] = {}
     for path in (folder / PACKED_REPLIES, folder / REPLIES):
-        for place, record in lines(path):
+        for number, record in lines(path):
             try:
                 key = reply_id(record["task"], record["trial"])
             except (KeyError, TypeError):
                 raise InputError(
-                    f"{place}: this is not a stored reply. Delete the line, and resuming the run will ask that "
-                    "request again."
+                    f"{path}, line {number}: this is not a stored reply. Delete the line, and resuming the run "
+                    "will ask that request again."
                 ) from None
             if key not in records or "error" in records[key]:
                 records.pop(key, None)
@@ -95,16 +98,22 @@ def read_records(folder: Path) -> dict[str, Record]:
     return records
 
 
-def lines(path: Path) -> Iterator[tuple[str, Any]]:
-    """The place and the value of each whole line of a file of JSON lines. A damaged line's value is None."""
+def lines(path: Path) -> Iterator[tuple[int, Any]]:
+    """The number and the value of each whole line of a file of JSON lines. A damaged line's value is None."""
     # What follows the last newline is nothing, or a line that a kill interrupted.
     for number, line in enumerate(_content(path).split(b"\n")[:-1], start=1):
         if line.strip():
-            try:
-                value = json.loads(line)
-            except ValueError:
-                value = None
-            yield f"{path}, line {number}", value
+            yield number, _parsed(line)
+
+
+def _parsed(line: bytes) -> Any:
+    try:
+        return from_json(line)  # It is several times faster, and shares repeated strings.
+    except ValueError:
+        try:
+            return json.loads(line)  # Only this takes the half of a surrogate pair in which a reply may end.
+        except ValueError:
+            return None
 
 
 def _content(path: Path) -> bytes:
@@ -118,7 +127,17 @@ def _content(path: Path) -> bytes:
 
 def answered(records: dict[str, Record], task: str | None = None) -> dict[str, Record]:
     """The records that hold a reply, of one task or of all."""
-    return {key: r for key, r in records.items() if "error" not in r and task in (None, r["task"])}
+    others = [key for key, r in records.items() if "error" in r or (task and r["task"] != task)]
+    found = records.copy()  # Most records are wanted, and a copy takes a fraction of the time of adding each.
+    for key in others:
+        del found[key]
+    return found
+
+
+def state(folder: Path) -> list[tuple[int, int]]:
+    """The size and time of the files of replies. Records that were read in the same state need no second reading."""
+    found = (path.stat() for name in (PACKED_REPLIES, REPLIES) if (path := folder / name).exists())
+    return [(one.st_size, one.st_mtime_ns) for one in found]
 
 
 @contextmanager

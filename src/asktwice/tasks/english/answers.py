@@ -15,6 +15,7 @@ from asktwice.tasks.english.voice import after_retraction, without_headings
 OTHER = "other"  # A person's reply that gives no answer.
 
 _BOTH = frozenset({"yes", "no"})
+_BARE = re.compile(r"\s*([Yy]es|[Nn]o)\.?\s*")
 _UNPUNCTUATED_NO = re.compile(  # As in "no john did".
     r"no (?!(?:idea|clue|way|answer|one)\b)\w+ (?:did|does|was|were|is)\b[\w' ]{0,40}\.?", re.IGNORECASE
 )
@@ -48,6 +49,8 @@ def score_reply(
     gives no answer is OTHER, and wrong by both codings. Nor does it credit a reply in another language, whose
     errors cannot be seen.
     """
+    if bare := _BARE.fullmatch(reply):  # The commonest reply says the same about any item.
+        return coded(bare[1].lower(), answer, setting)
     key = paper_keys().get(fingerprint) or key_of(prompt)
     text = replies.plain_text(reply)
     said = answers_in(text, key, first_only=setting == ONE_WORD, cut_off=cut_off)

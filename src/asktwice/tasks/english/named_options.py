@@ -125,6 +125,7 @@ def named_option(
     return marker.options.get(mark or "")
 
 
+@lru_cache(maxsize=1024)
 def answers_in_translation(reply: str) -> bool:
     """Whether another language's yes or no stands by itself. An English reply must open with it or announce it."""
     text = plain(reply)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from asktwice.data.responses import SCALE
 from asktwice.tasks.english import replies
@@ -32,6 +33,7 @@ _RANGE = re.compile(r" ?(?:-|–|/|to|or|and|out of) ?(?:a )?\d|, ?\d")
 _ANY_NUMBER = re.compile(r"(?:(?<!\w)-)?(?<![\w.])\d+(?:\.\d+)?")
 
 
+@lru_cache(maxsize=1024)
 def score_rating(
     reply: str, *, cut_off: bool = False, reasoned: bool = False, ends: tuple[float, float] = (1, 7)
 ) -> tuple[float, str]:
