@@ -33,6 +33,16 @@ def test_a_large_fit_keeps_the_hessian_that_lme4_now_skips():
     assert np.abs(with_hessian - without).max() > 1e-5
 
 
+def test_a_fit_too_large_for_finite_differences_has_lme4s_default_errors():
+    rows = pd.concat([simulated({"a": 0.0, "b": 1.0}, items=10)] * 251)
+    (default,) = rscript(
+        "out(sqrt(diag(as.matrix(vcov(lme4::glmer(accuracy ~ respondent + (1 | item), d, binomial))))))",
+        d=rows,
+    )
+    se = fit_glmm("accuracy ~ respondent + (1 | item)", rows).coefficients["se"]
+    assert len(rows) > 30_000 and se.to_numpy() == pytest.approx(default, rel=1e-4)
+
+
 def test_row_order_does_not_matter(trials):
     shuffled = trials.sample(frac=1, random_state=1)
     assert np.array_equal(numbers(fit_glmm(FORMULA, trials)), numbers(fit_glmm(FORMULA, shuffled)))

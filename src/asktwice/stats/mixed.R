@@ -85,6 +85,10 @@ converged_glmer <- function(formula, data, control, approximate, pooled) {
   fit_with(control = control, start = lme4::getME(first$fit, c("theta", "fixef")))
 }
 
+# The Hessian is found by finite differences of the deviance, which rounding swamps in a fit much larger than the
+# paper's. There the covariance is conditional on the variances, as it is in lme4 by default.
+covariance <- function(fit) if (nobs(fit) > 30000) chol2inv(lme4::getME(fit, "RX")) else as.matrix(vcov(fit))
+
 # `finite_` is 0 for rows in cells whose outcome never varies. Their coefficients run to infinity and
 # their likelihood to 1, so the limit of the fit is the fit without them. `pooled` names the group whose levels are pools, if any.
 fit_binomial <- function(outcome, fixed, random, data, quick, approximate, pooled) collecting({
@@ -105,7 +109,7 @@ fit_binomial <- function(outcome, fixed, random, data, quick, approximate, poole
   fit <- converged_glmer(formula, data[finite, , drop = FALSE], control_for(quick || approximate), approximate, pooled)
   estimate <- se <- rep(NA_real_, length(terms))
   estimate[columns] <- lme4::fixef(fit)
-  se[columns] <- sqrt(diag(as.matrix(vcov(fit))))
+  se[columns] <- sqrt(diag(covariance(fit)))
   estimate[!estimable] <- se[!estimable] <- NA
   parameters <- qr(x[first, , drop = FALSE])$rank + length(lme4::getME(fit, "theta"))
   c(describe(fit), list(term = terms, estimate = estimate, se = se, parameters = parameters))
