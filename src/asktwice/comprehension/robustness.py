@@ -183,13 +183,15 @@ def under_other_choices(
     """A sequence's tests under strict and lenient coding, with and without by-item slopes.
 
     Stability does not depend on the coding, and accuracy is not refitted where the two codings agree.
-    `known` are sequences already fitted by the strict coding without slopes.
+    `known` are sequences already fitted by the strict coding without slopes. One that has no test is not refitted.
     """
     differ, fitted = not trials["accuracy"].equals(trials["lenient"]), {one.outcome: one for one in known}
     tables = []
     for outcome, slopes in product(OUTCOMES, (False, True)):
         for coding in ("strict", "lenient") if differ and outcome == "accuracy" else ("either",):
-            done = None if slopes or coding == "lenient" else fitted.get(outcome)
+            done = fitted.get(outcome)
+            if done and len(done.fits) > 1 and (slopes or coding == "lenient"):
+                done = None
             coded = with_coding(trials, "lenient" if coding == "lenient" else "strict")
             tests = all_tests([done or sequence(coded, outcome, slopes=slopes, counts=True, quick=True)])
             tables.append(tests.assign(coding=coding, by_item="slopes" if slopes else "intercepts"))
