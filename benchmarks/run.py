@@ -1,4 +1,4 @@
-"""`make bench`: each fast path beside its peer, then the scale checks. Name parts to run only those."""
+"""`make bench`: each fast path beside its peer, then scale and waiting. Name parts to run only those."""
 
 import subprocess
 import sys
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from measure import HERE, measure
 from scale import many_models_rows, scale_rows
+from waiting import waiting_rows
 
 from asktwice.concepts.choices import read_trials
 from asktwice.concepts.encoded import encode
@@ -136,14 +137,13 @@ PARTS = {
     "models": models,
     "scale": scale_rows,
     "many-models": many_models_rows,
+    "waiting": waiting_rows,
 }
-WITHOUT_A_PEER = ("scale", "many-models")
+WITHOUT_A_PEER = {"scale": "scale.csv", "many-models": "scale.csv", "waiting": "waiting.csv"}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):
         sys.exit(f"There is no benchmark {min(unknown)}. Choose among {', '.join(PARTS)}.")
     for part in sys.argv[1:] or PARTS:
         with TemporaryDirectory() as folder:
-            _save(
-                PARTS[part](Path(folder)), HERE / ("scale.csv" if part in WITHOUT_A_PEER else "results.csv")
-            )
+            _save(PARTS[part](Path(folder)), HERE / WITHOUT_A_PEER.get(part, "results.csv"))

@@ -4,6 +4,7 @@ import json
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +21,14 @@ from asktwice.stats.embedding import fit_triplets, triplet_accuracy
 from asktwice.stats.resampling import stream
 
 
-def _comprehension_files(times: int, folder: Path) -> list[Path]:
+def comprehension_files(times: int, folder: Path, skipped: float = 0) -> list[Path]:
+    """One model, and people on two lists of items. Each person has `skipped` this share of theirs, at random."""
     counts = simulate_counts(
         Population(*stored("population").iloc[0]), 40, 400 * times, [0.83], stream(0, times)
     )
     trials = as_trials(*counts, 400 * times)
+    cell = trials.groupby(["respondent", "item"]).ngroup()
+    trials = trials[stream(0, "skipped").random(cell.max() + 1)[cell] >= skipped]
     trials[["respondent", "agent", "item", "repetition", "answer", "reply"]].to_csv(
         folder / "trials.csv", index=False
     )
@@ -68,11 +72,14 @@ def many_models_rows(scratch: Path) -> Iterator[dict[str, Any]]:
 
 
 def scale_rows(scratch: Path) -> Iterator[dict[str, Any]]:
-    for write, size in ((_comprehension_files, "{people:,} people"), (_concept_files, "{concepts} concepts")):
-        for times in (1, 10):
-            name = "report, " + size.format(people=400 * times, concepts=30 * times) + ", simulated"
-            found = measure(sys.executable, __file__, scratch / "report", *write(times, scratch), cores=2)
-            yield {"benchmark": name, **found}
+    for size, write in (
+        ("400 people", partial(comprehension_files, 1)),
+        ("4,000 people who each skip a fifth of their items", partial(comprehension_files, 10, skipped=0.2)),
+        ("30 concepts", partial(_concept_files, 1)),
+        ("300 concepts", partial(_concept_files, 10)),
+    ):
+        found = measure(sys.executable, __file__, scratch / "report", *write(scratch), cores=2)
+        yield {"benchmark": f"report, {size}, simulated", **found}
     name = "one embedding, 1,854 concepts and 1.5 million triplets, simulated"
     yield {"benchmark": name, **measure(sys.executable, __file__)}
 
