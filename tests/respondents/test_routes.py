@@ -13,6 +13,7 @@ from support.small_run import stored
 import asktwice
 from asktwice.respondents.exchange import RunStopped
 from asktwice.runs.reading import read_run
+from asktwice.runs.thinking_switch import how_to_switch_off
 
 STANDARD = {"top_p": 1, "presence_penalty": 0, "frequency_penalty": 0}
 EVERY = STANDARD | {"top_k": 0, "min_p": 0, "repetition_penalty": 1, "repeat_penalty": 1}
@@ -257,6 +258,18 @@ def test_a_switch_that_was_given_is_not_advised_again(ask, server):
     with pytest.raises(RunStopped, match="the model's own switch"):
         ask(extra={"reasoning_effort": "none"})
     assert "switched off, yet 24 of 24" in notes(ask(extra={"reasoning_effort": "none"}))
+
+
+@pytest.mark.parametrize(
+    ("address", "switch"),
+    [
+        ("https://api.openai.com/v1", '{"reasoning_effort": "none"}'),
+        ("https://generativelanguage.googleapis.com/v1beta/openai", '{"reasoning_effort": "none"}'),
+        ("https://api.deepseek.com", '{"thinking": {"type": "disabled"}}'),
+    ],
+)
+def test_a_hosted_service_is_known_by_its_address(address, switch):
+    assert how_to_switch_off({"backend": "server", "base_url": address}, []) == f"give `extra` {switch}"
 
 
 def test_forced_choice_names_the_servers_switch_too(ask, server):
