@@ -118,9 +118,10 @@ def load_run(
     stored = store.read_records(folder) if stored is None else stored
     records = untangled(stored)
     manifest = store.read_manifest(folder)  # A run in progress may have begun another task meanwhile.
-    sheets = review.read_sheets(folder)
-    scorer, corrections = Scorer(manifest), review.corrections(folder, sheets, manifest, records)
+    scorer = Scorer(manifest)
     readings = {key: scorer.read(record) for key, record in store.answered(records).items()}
+    sheets = review.read_sheets(folder)  # After the long work, so that what was saved meanwhile is kept.
+    corrections = review.corrections(folder, sheets, manifest, records)
     undecided = {key: records[key] for key, reading in readings.items() if reading.status == UNDECIDED}
     verdicts = judged.read_verdicts(folder, undecided) if with_judge else {}
     for key, verdict in verdicts.items():
