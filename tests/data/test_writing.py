@@ -14,6 +14,8 @@ from support.small_run import ask, concepts, items, server  # noqa: F401
 
 import asktwice
 from asktwice.cli import main
+from asktwice.compendium.running import run_apart
+from asktwice.data import paths
 from asktwice.data.writing import COPIES, LEDGER, write_files
 from asktwice.errors import InputError, WriteFailed
 
@@ -159,6 +161,24 @@ def test_other_items_replace_generated_ones_and_leave_no_ledger(tmp_path):
     for seed in "12":
         assert main(["items", "--n", f"{seed}0", "--seed", seed, "--out", str(tmp_path / "i.csv")]) == 0
     assert len(pd.read_csv(tmp_path / "i.csv")) == 20 and len(contents(tmp_path)) == 1
+
+
+@pytest.mark.parametrize("release", ["7e01144", "dc42daf"])
+def test_released_items_are_replaced_unless_they_were_edited(tmp_path, release):
+    text = (paths.project() / f"tests/released/{release}/tables/items-8-5.csv").read_text()
+    for content, status, rows in ((text, 0, 16), (text.replace("In this context", "Here"), 1, 8)):
+        (path := tmp_path / "items.csv").write_text(content)
+        assert main(["items", "--n", "16", "--out", str(path)]) == status and len(pd.read_csv(path)) == rows
+
+
+def test_make_osf_names_the_results_that_force_would_replace_before_it_runs_anything(tmp_path):
+    for name in ("06_models.ipynb", "figures/mine.png", "data/processed/scorecard.csv"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("mine")
+    with pytest.raises(
+        InputError, match=r"06_models\.ipynb was not .* also replace .*scorecard\.csv, .*mine\.png"
+    ):
+        run_apart([Path("absent/06_models.ipynb")], {}, tmp_path, force=False)
 
 
 def test_a_copy_is_replaced_by_its_own_run_grown_and_by_no_other(here, ask):

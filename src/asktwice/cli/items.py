@@ -4,6 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
+from asktwice.data.conditions import ITEM_SET
 from asktwice.data.tables import csv_text
 from asktwice.data.writing import Destination, write_atomically
 from asktwice.tasks.fresh.items import MOST_ITEMS, generate_items
@@ -30,4 +31,10 @@ def _is_generated(path: Path) -> bool:
     """Whether a file is exactly what this command writes for the seed and the number of items that it shows."""
     text = path.read_text(encoding="utf-8", errors="replace")
     first, count = re.match(r"item,.*\ns(-?\d{1,100})-", text), text.count("\n") - 1
-    return bool(first and 0 < count <= MOST_ITEMS and text == csv_text(generate_items(count, int(first[1]))))
+    if not (first and 0 < count <= MOST_ITEMS):
+        return False
+    items = generate_items(count, int(first[1]))
+    return text in (
+        csv_text(items),
+        csv_text(items.drop(columns=ITEM_SET)),
+    )  # The first two releases had no sets.
