@@ -53,7 +53,7 @@ def ours() -> Callable[[int], list[np.ndarray]]:
         start, names = fit_triplets(data[:, :3], concepts).coordinates, ("",) * concepts
 
         def refit(number: int) -> np.ndarray:
-            drawn = Encoded("triplets", names, rows(number), np.empty(0), "people")
+            drawn = Encoded("triplets", names, rows(number), np.empty(0), "people", np.empty(0))
             return distances_of(drawn, np.random.default_rng(number), start)
 
         return run_draws(refit, count)
