@@ -53,7 +53,11 @@ def test_listed_features_are_shown_and_a_later_report_removes_only_its_own_matri
     page = asktwice.report(LISTS, tmp_path, draws=20).read_text(encoding="utf-8")
     written = tmp_path / "features/your-participants_features-listed.csv"
     table = pd.read_csv(written, index_col=0)
-    assert "can swim (2)" in page and table.loc["otter", "have fur"] == 2 and "'=1+1" in table
+    assert (
+        "can swim (2)" in page
+        and table.loc["otter", "have fur"] == 2
+        and table.loc["spoon", "[phrase 1]"] == 2
+    )
     written.write_text("edited by the user")
     asktwice.report(LISTS.rename(columns={"participant": "run"}).assign(model="../m"), tmp_path, draws=20)
     assert sorted(path.name for path in tmp_path.glob("[de]*/*")) == ["m_features-listed.csv"] * 2

@@ -40,7 +40,7 @@ def lists(request, tmp_path):
 def test_a_report_quotes_no_raw_phrase_and_no_contact_details(lists, tmp_path):
     results = asktwice.analyse(lists, draws=20)
     page = results.save(tmp_path / "report")
-    files = [page, *page.parent.glob("tables/*")]
+    files = [path for path in page.parent.rglob("*") if path.is_file()]
     text = " ".join([repr(results), *(path.read_bytes().decode(errors="replace") for path in files)]).lower()
     assert "can swim (2)" in text and [part for part in PRIVATE.values() if part in text] == []
     as_typed = " ".join(results.concepts.features("Your participants", "features (listed)"))

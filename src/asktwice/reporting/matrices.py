@@ -7,6 +7,7 @@ import pandas as pd
 from asktwice.data.responses import FEATURES
 from asktwice.data.tables import csv_text
 from asktwice.reporting.baseline import Compared
+from asktwice.tasks.parts.features import shareable
 
 
 def matrix_files(data: Compared) -> dict[str, str]:
@@ -19,7 +20,7 @@ def matrix_files(data: Compared) -> dict[str, str]:
         if key not in study.undefined:
             tables = {"dissimilarities": study.dissimilarities(*key), "embeddings": study.embedding(*key)}
         if source.kind == FEATURES:
-            tables["features"] = study.features(*key)
+            tables["features"] = shareable(source).table
         name = "_".join(re.sub(r"[\W_]+", "-", part.casefold()).strip("-")[:40] for part in key)
         names.append(name)
         suffix = (
