@@ -149,6 +149,12 @@ def test_many_concepts_make_a_small_experiment(tmp_path):
         ("ratings", {"items": FRESH}, "`items` has no effect"),
         ("ratings", {"trials_per_person": 0}, "above 0"),
         ("triplets", {"trials_per_person": 9000}, "limit is 5,000"),
+        ("ratings", {"repetitions": 10**9}, "fewer `repetitions`"),
+        (
+            "ratings",
+            {"concepts": pd.DataFrame({"concept": [f"c{n}" for n in range(2000)]}), "trials_per_person": 1},
+            "1,999,000 lists",
+        ),
         ("comprehension", {"items": FRESH, "trials_per_person": 2}, "3 or more"),
         ("ratings", {"completion_url": "javascript:alert(1)"}, "starts with https://"),
         ("ratings", {"results_url": "lab.example/save"}, "starts with https://"),

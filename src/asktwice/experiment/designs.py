@@ -16,6 +16,7 @@ from asktwice.tasks.english.inflection import concept_words, feature_words
 from asktwice.tasks.task import Browser
 
 MOST_TRIALS = 5000  # Hours of work, and still far less than a browser can store.
+MOST_LISTS = 1_000_000  # Each needs a link, and a person.
 
 
 def item_design(
@@ -43,6 +44,11 @@ def item_design(
 
 
 def _check_room(trials_per_person: int | None, repetitions: int) -> None:
+    if repetitions > MOST_TRIALS:
+        raise InputError(
+            f"A sitting would ask each trial {repetitions:,} times, and the limit is {MOST_TRIALS:,} trials. "
+            f"Give fewer {option('repetitions')}."
+        )
     if trials_per_person is not None and trials_per_person < repetitions:
         raise InputError(
             f"{option('trials_per_person')} must be {repetitions} or more: each item is asked that often."
@@ -64,6 +70,11 @@ def concept_design(
         shown += len(group)
     most = min(cells, max((trials_per_person or browser.usual_trials) // repetitions, 1))
     lists = 1 if browser.drawn else math.ceil(cells / most)
+    if lists > MOST_LISTS:
+        raise InputError(
+            f"The {cells:,} trials would need {lists:,} lists, and the limit is {MOST_LISTS:,}. Give fewer concepts"
+            f"{' or features' if features else ''}, or a larger {option('trials_per_person')}."
+        )
     stream = random.Random(0)  # A list must not be one category, or only the most listed features.
     return {
         "concepts": [
