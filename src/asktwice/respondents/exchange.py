@@ -73,6 +73,8 @@ class Reply:
 
 def token_count(value: Any) -> int | None:
     """A number of tokens as a server gave it, even as text. None for anything that is no count."""
+    if value is None or type(value) is int:  # As nearly all are, and a large run has two for every reply.
+        return value if value is None or value >= 0 else None
     with suppress(TypeError, ValueError, OverflowError):
         if not isinstance(value, bool) and (count := int(float(value))) >= 0:
             return count

@@ -17,11 +17,11 @@ from asktwice.runs.judged import JUDGED
 from asktwice.runs.manifest import continued, describe
 from asktwice.runs.materials import materials_of, save_transcription
 from asktwice.runs.options import Options
-from asktwice.runs.plan import Question, questions
+from asktwice.runs.plan import Question, check_prompts, check_size, is_finished, questions
 from asktwice.runs.preview import preview
 from asktwice.runs.respondent import CONCURRENCY, RETRIES, TIMEOUT, Respondent
 from asktwice.runs.review import CORRECTIONS, REVIEW
-from asktwice.runs.scores import COUNTS, SCORES, scores_destination, write_scores
+from asktwice.runs.scores import COUNTS, SCORES, scores_after_asking_nothing, scores_destination, write_scores
 from asktwice.runs.session import ask_task, still_open
 from asktwice.runs.store import Manifest, Record
 from asktwice.runs.thoughts import untangled
@@ -97,10 +97,11 @@ def run(
     )  # fmt: skip
     folder, wanted = Path(out), describe(options)
     scores_destination(folder, force).check([SCORES, COUNTS])
-    manifest, records = _opened(folder, wanted, force)
-    lines = list(preview(folder, manifest, records, options))  # Missing materials show up before any work.
+    state, records = store.state(folder), _records(folder)
+    manifest = _opened(folder, wanted, records, force)
+    _check_plans(folder, manifest, records, options)
     if dry_run:
-        print("\n".join(lines))
+        print("\n".join(preview(folder, manifest, records, options)))
         return folder
     # A resumed run keeps its weights and their precision, the date in its prompts, and its sampling.
     begun_on = date.fromisoformat(manifest["date"])
@@ -113,9 +114,11 @@ def run(
     if isinstance(respondent, LocalModel):
         wanted |= {"revision": respondent.revision, "dtype": respondent.dtype}
     with store.sole_writer(folder):
-        manifest, records = _opened(folder, wanted, force)  # Again, now that no one else can be writing.
+        if store.state(folder) != state:  # Another process wrote before this one had the lock.
+            records = _records(folder)
+        manifest = _opened(folder, wanted, records, force)
         asked = _ask(respondent, folder, manifest, records, options)
-        print(write_scores(folder, force))
+        print(write_scores(folder, force) if asked else scores_after_asking_nothing(folder, force, records))
     if callable(model) and not asked:
         print(
             f"The function was not called: {folder} had every reply. If it has changed, give another folder."
@@ -128,10 +131,16 @@ def run(
     return folder
 
 
-def _opened(folder: Path, wanted: Manifest, force: bool) -> tuple[Manifest, dict[str, Record]]:
+def _records(folder: Path) -> dict[str, Record]:
+    if not (folder / store.MANIFEST).exists():
+        return {}
+    store.read_manifest(folder)  # A newer format is refused as that, and not for its replies.
+    return store.read_records(folder)
+
+
+def _opened(folder: Path, wanted: Manifest, records: dict[str, Record], force: bool) -> Manifest:
     if (folder / store.MANIFEST).exists():
-        stored, records = store.read_manifest(folder), store.read_records(folder)
-        return continued(folder, stored, wanted, records), records
+        return continued(folder, store.read_manifest(folder), wanted, records)
     names = {path.name for path in folder.glob("[!.]*")}
     if taken := sorted(names & {store.REPLIES, store.PACKED_REPLIES, SHEET, REVIEW, CORRECTIONS, JUDGED}):
         raise InputError(
@@ -143,7 +152,16 @@ def _opened(folder: Path, wanted: Manifest, force: bool) -> tuple[Manifest, dict
             f"{option('force', True)} to "
             "start the run beside those files."
         )
-    return wanted, {}
+    return wanted
+
+
+def _check_plans(folder: Path, manifest: Manifest, records: dict[str, Record], options: Options) -> None:
+    """Refuse too large a design, or missing materials, before any work."""
+    chosen = {task.name: materials_of(folder, manifest, records, task) for task in options.chosen_tasks()}
+    check_size(manifest, chosen, options.limit)
+    for task in options.chosen_tasks():
+        if not is_finished(manifest, task, chosen[task.name], records):
+            check_prompts(manifest, task, chosen[task.name], options.limit)
 
 
 def _ask(
@@ -166,6 +184,9 @@ def _ask(
 
         for task in tasks:
             materials = materials_of(folder, manifest, records, task)
+            if is_finished(manifest, task, materials, records):
+                continue
+            check_size(manifest, {task.name: materials}, options.limit)  # Its features may be new.
             planned = questions(manifest, task, materials, options.limit)
             if not planned and room > 0:
                 if any("error" in records[key] for key in asked):

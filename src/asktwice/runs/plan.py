@@ -1,15 +1,19 @@
 """The requests of a task, worked out from the manifest alone, so that a resumed run plans the same ones."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from asktwice.errors import InputError, option
 from asktwice.respondents.exchange import Request
 from asktwice.runs import store
-from asktwice.runs.store import Manifest
+from asktwice.runs.store import Manifest, Record
 from asktwice.tasks.parts.materials import Materials
+from asktwice.tasks.registry import TASKS
 from asktwice.tasks.task import Plan, Prompt, Task
+
+MOST_REQUESTS = 5_000_000  # A run is planned and scored in memory.
 
 
 @dataclass(frozen=True)
@@ -48,5 +52,48 @@ class Question:
 
 def questions(manifest: Manifest, task: Task, materials: Materials, limit: int | None) -> list[Question]:
     """A task's questions in the order of asking. `limit` keeps that many stimuli, each asked in full."""
-    plan = Plan(manifest["tasks"][task.name], materials, manifest["seed"], limit)
-    return [Question(task, prompt) for prompt in task.asking.prompts(plan)]
+    return [Question(task, prompt) for prompt in task.asking.prompts(_plan(manifest, task, materials, limit))]
+
+
+def _plan(manifest: Manifest, task: Task, materials: Materials, limit: int | None) -> Plan:
+    return Plan(manifest["tasks"][task.name], materials, manifest["seed"], limit)
+
+
+def size(manifest: Manifest, task: Task, materials: Materials, limit: int | None) -> int:
+    """The number of a task's questions, worked out without making them. It is never too low."""
+    plan = _plan(manifest, task, materials, limit)
+    times: int = plan.settings.get("repetitions") or task.asking.repetitions
+    return task.asking.size(plan) * times * len(plan.settings.get("paraphrases") or [""])
+
+
+def is_finished(manifest: Manifest, task: Task, materials: Materials, records: dict[str, Record]) -> bool:
+    """Whether a task has as many replies as it has questions, so that it need not be planned again.
+
+    Its settings were fixed by its first reply. Only a run's own features can have been edited since.
+    """
+    planned = manifest["planned"].get(task.name)
+    if planned is None or materials.listed is not None:
+        return False
+    return bool(planned == size(manifest, task, materials, None) == len(store.answered(records, task.name)))
+
+
+def check_size(manifest: Manifest, chosen: Mapping[str, Materials], limit: int | None) -> None:
+    """Refuse tasks that have too many questions between them. What a run has planned before, it may plan again."""
+    sizes = {}
+    for name, materials in chosen.items():
+        at_least = replace(materials, features=materials.features or [""])  # They may be still to list.
+        count, before = size(manifest, TASKS[name], at_least, limit), manifest["planned"].get(name)
+        if before is None or not (limit or count <= before):
+            sizes[name] = count
+    if (total := sum(sizes.values())) > MOST_REQUESTS:
+        largest = max(sizes, key=sizes.__getitem__)
+        levers = ", ".join(map(option, TASKS[largest].takes))
+        raise InputError(
+            f"The design has {total:,} requests, and a run may have {MOST_REQUESTS:,}. Make {largest} smaller "
+            f"({levers}), or divide the work among several runs."
+        )
+
+
+def check_prompts(manifest: Manifest, task: Task, materials: Materials, limit: int | None) -> None:
+    """Raise whatever planning a task would raise, as for a missing source, by making its first prompt."""
+    next(iter(task.asking.prompts(_plan(manifest, task, materials, limit))), None)

@@ -16,7 +16,7 @@ from asktwice.data.tables import csv_text
 from asktwice.data.writing import Destination, Mark
 from asktwice.errors import InputError, option
 from asktwice.respondents.exchange import RunStopped
-from asktwice.runs import judged, materials, provenance, review, store
+from asktwice.runs import judged, last_scoring, materials, provenance, review, store
 from asktwice.runs.judging import judge_run
 from asktwice.runs.reading import ScoredRun, load_run
 from asktwice.runs.respondent import RespondentOptions
@@ -35,6 +35,7 @@ _OF_A_COPY = (
     store.MANIFEST, store.REPLIES, store.PACKED_REPLIES, judged.JUDGED,
     COUNTS, f"{SCORES}.gz", review.CORRECTIONS, SHEET,
 )  # fmt: skip
+_READ_OR_WRITTEN = (*_OF_A_COPY, review.REVIEW, SCORES)
 _RATES = {
     "strict": ("right", "scored"),
     "lenient": ("leniently right", "scored"),
@@ -126,7 +127,15 @@ def write_scores(
     lines += [*materials.transcription_summary(folder, run.manifest, run.records), *run.notes()]
     if waiting:
         lines.append(f"Undecided replies that you can correct in {folder / review.REVIEW}: {waiting:,}.")
-    return "\n".join(lines)
+    summary = "\n".join(lines)
+    if len(run.readings) >= last_scoring.FEWEST_REPLIES:
+        last_scoring.remember(folder, _READ_OR_WRITTEN, summary)
+    return summary
+
+
+def scores_after_asking_nothing(folder: Path, force: bool, stored: dict[str, Record]) -> str:
+    """`write_scores`, unless it would read and write exactly what it did the last time."""
+    return last_scoring.recalled(folder, _READ_OR_WRITTEN) or write_scores(folder, force, stored=stored)
 
 
 def _scores(run: ScoredRun) -> pd.DataFrame:

@@ -93,6 +93,10 @@ def _design(settings: Settings) -> tuple[Sequence[str], int]:
     return settings.get("settings") or SETTINGS, settings.get("repetitions") or REPETITIONS
 
 
+def _size(plan: Plan) -> int:
+    return len(plan.settings["items"]) * len(_design(plan.settings)[0])
+
+
 def _prompts(plan: Plan) -> Iterator[Prompt]:
     items, chat_length = {item["item"]: item for item in plan.settings["items"]}, plan.settings["chat_length"]
     paraphrases, texts = (
@@ -214,6 +218,7 @@ TASK = Task(
         templates=_TEMPLATES,
         placeholders=Placeholders([{"prompt"}], {OPTIONS}),
         prompts=_prompts,
+        size=_size,
         temperature=0.7,
         max_tokens=512,
         repetitions=REPETITIONS,

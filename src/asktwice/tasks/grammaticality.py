@@ -88,5 +88,11 @@ TASK = Task(
     name="grammaticality",
     answer=_answer,
     tabulate=_tabulate,
-    asking=Asking(templates={"grammaticality": TEMPLATE}, prompts=_prompts, max_tokens=512, free_text=True),
+    asking=Asking(
+        templates={"grammaticality": TEMPLATE},
+        prompts=_prompts,
+        size=lambda plan: plan.kept(len(PROBES)),
+        max_tokens=512,
+        free_text=True,
+    ),
 )

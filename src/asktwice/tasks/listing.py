@@ -28,6 +28,10 @@ RUNS = 5
 TEMPLATE = "List all features of {article} {concept}."  # From the paper's Table 3.
 
 
+def _size(plan: Plan) -> int:
+    return RUNS * plan.kept(len(plan.materials.concepts))
+
+
 def _prompts(plan: Plan) -> Iterator[Prompt]:
     for run in range(1, RUNS + 1):
         for concept in list(plan.materials.concepts)[: plan.limit]:
@@ -116,6 +120,7 @@ TASK = Task(
         templates={"listing": TEMPLATE},
         placeholders=Placeholders([{"concept", "plural"}], {"article"}),
         prompts=_prompts,
+        size=_size,
         temperature=0.7,
         max_tokens=512,
         free_text=True,

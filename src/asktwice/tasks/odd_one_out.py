@@ -47,10 +47,14 @@ def _settings(options: Mapping[str, Any], materials: Materials) -> Settings:
     return {"triplets": options["triplets"] or PER_CONCEPT * len(materials.concepts)}
 
 
+def _size(plan: Plan) -> int:
+    return plan.kept(min(int(plan.settings["triplets"]), math.comb(len(plan.materials.concepts), 3)))
+
+
 def _prompts(plan: Plan) -> Iterator[Prompt]:
     """A seeded sample of different sets of three, or all there are, each in random order."""
     concepts, stream = list(plan.materials.concepts), random.Random(plan.seed)
-    wanted = min(plan.settings["triplets"], math.comb(len(concepts), 3), plan.limit or math.inf)
+    wanted = _size(plan)
     drawn: set[frozenset[str]] = set()
     while len(drawn) < wanted:
         three = stream.sample(concepts, 3)
@@ -118,6 +122,7 @@ TASK = Task(
     asking=Asking(
         templates={NAME: TEMPLATE},
         prompts=_prompts,
+        size=_size,
         settings=_settings,
         described=lambda settings: ["a seeded sample"],
         in_all=False,  # "all" means the papers' tasks, and a command that was released must cost what it did.

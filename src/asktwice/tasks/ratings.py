@@ -1,7 +1,9 @@
 """Ratings: how similar two concepts are, from 1 to 7 (Suresh et al., 2023)."""
 
 import itertools
+import math
 import random
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -28,6 +30,12 @@ TEMPLATE = (
     "6 as 'very similar', and 7 as 'extremely similar': How similar is {concept1} and {concept2}?"
 )
 _SHOWN = ("concept1", "concept2")
+
+
+def _size(plan: Plan) -> int:
+    concepts = plan.materials.concepts
+    groups = Counter(concepts.values()).values() if plan.materials.within_categories else [len(concepts)]
+    return 2 * plan.kept(sum(math.comb(count, 2) for count in groups))
 
 
 def _prompts(plan: Plan) -> Iterator[Prompt]:
@@ -94,7 +102,7 @@ TASK = Task(
     fewest_concepts=2,
     answer=_answer,
     tabulate=_tabulate,
-    asking=Asking(templates={RATINGS: TEMPLATE}, prompts=_prompts),
+    asking=Asking(templates={RATINGS: TEMPLATE}, prompts=_prompts, size=_size),
     browser=Browser(
         columns={name: name for name in _SHOWN},
         groups=(_SHOWN,),

@@ -57,6 +57,10 @@ class Plan(NamedTuple):
         (text,) = self.settings["templates"].values()
         return text
 
+    def kept(self, stimuli: int) -> int:
+        """How many of so many stimuli the limit keeps."""
+        return min(stimuli, self.limit or stimuli)
+
     def prompts(self, trial: Trial, words: Mapping[str, str]) -> Iterator[Prompt]:
         """A trial in each of its wordings, as often as the run repeats it."""
         times = self.settings.get("repetitions")
@@ -74,6 +78,9 @@ class Asking:
 
     templates: Mapping[str, str]  # By the name under which a user can replace them.
     prompts: Callable[[Plan], Iterable[Prompt]]  # In the order of asking.
+    # How many there are in one wording and one repetition, by arithmetic and never too few. It heeds `limit` only if
+    # `prompts` does not first draw the whole design.
+    size: Callable[[Plan], int]
     placeholders: Placeholders | None = None  # None requires exactly those of the template being replaced.
     temperature: float = 0.0
     max_tokens: int = 32

@@ -3,7 +3,7 @@
 import random
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from math import isqrt
+from math import comb, isqrt
 from typing import Any
 
 import pandas as pd
@@ -72,6 +72,12 @@ def _peoples_triplets() -> list[tuple[str, str, str]]:
     except SourceUnavailable as error:
         raise SourceUnavailable(f"{error} Or ask a seeded sample, with {option('triplets', 3000)}.") from None
     return list(dict.fromkeys(table[list(_SHOWN)].itertuples(index=False, name=None)))
+
+
+def _size(plan: Plan) -> int:
+    wanted, concepts = plan.settings["triplets"], len(plan.materials.concepts)
+    triplets: int = len(_peoples_triplets()) if wanted == "people" else min(wanted, 3 * comb(concepts, 3))
+    return triplets * (2 if plan.settings["both_orders"] else 1)
 
 
 def _prompts(plan: Plan) -> Iterator[Prompt]:
@@ -184,7 +190,9 @@ TASK = Task(
     fewest_concepts=3,
     answer=_answer,
     tabulate=_tabulate,
-    asking=Asking(templates={TRIPLETS: TEMPLATE}, prompts=_prompts, settings=_settings, described=_described),
+    asking=Asking(
+        templates={TRIPLETS: TEMPLATE}, prompts=_prompts, size=_size, settings=_settings, described=_described
+    ),
     browser=Browser(
         columns={"anchor": "anchor", "concept1": "option1", "concept2": "option2"},
         groups=(("anchor",), ("concept1", "concept2")),

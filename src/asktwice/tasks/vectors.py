@@ -52,6 +52,7 @@ TASK = Task(
         templates={VECTORS: "{concept}"},
         placeholders=Placeholders([{"concept", "plural"}], {"article"}),
         prompts=_prompts,
+        size=lambda plan: plan.kept(len(plan.materials.concepts)),
         embeds=True,
     ),
 )

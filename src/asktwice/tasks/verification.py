@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -33,11 +33,21 @@ _QUOTING = "In one word, Yes/No: does the feature '{feature}' apply to '{concept
 _PLACEHOLDERS = Placeholders([{"concept", "plural"}, {"feature", "predicate"}], {"article", "auxiliary"})
 
 
-def _prompts(plan: Plan) -> Iterator[Prompt]:
+def _blocks(plan: Plan) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
+    """The features and the concepts that are crossed: all of them, or those of each category."""
     materials = plan.materials
     for category, features in (materials.category_features or {"": materials.features}).items():
         concepts = [concept for concept, kind in materials.concepts.items() if category in ("", kind)]
-        for feature, concept in itertools.product(features[: plan.limit], concepts[: plan.limit]):
+        yield features[: plan.limit], concepts[: plan.limit]
+
+
+def _size(plan: Plan) -> int:
+    return sum(len(features) * len(concepts) for features, concepts in _blocks(plan))
+
+
+def _prompts(plan: Plan) -> Iterator[Prompt]:
+    for features, concepts in _blocks(plan):
+        for feature, concept in itertools.product(features, concepts):
             words = concept_words(concept) | feature_words(feature)
             yield from plan.prompts({"concept": concept, "feature": feature}, words)
 
@@ -158,6 +168,7 @@ TASK = Task(
         templates={"verification": TEMPLATE},
         placeholders=_PLACEHOLDERS,
         prompts=_prompts,
+        size=_size,
         settings=_settings,
         described=_described,
         notes=_notes,

@@ -1,0 +1,43 @@
+"""What a large run's last scoring said, for a resumed run in which nothing has changed.
+
+Replies that all differ take minutes to read, and the same code makes the same of the same files. No reading is kept:
+`score` and every report read the raw replies afresh.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from asktwice.data.writing import write_atomically
+from asktwice.errors import option
+
+LAST_SCORING = ".asktwice-scored.json"
+FEWEST_REPLIES = 10_000  # Fewer are scored in a few seconds.
+_PACKAGE = Path(__file__).parents[1]
+_FOLDER = " {folder}/"  # A run gets shared, so the file names no path.
+
+
+def remember(folder: Path, names: Iterable[str], summary: str) -> None:
+    """Keep the summary of a scoring that read or wrote the files of these names."""
+    kept = {"state": _state(folder, names), "summary": summary.replace(f" {folder}{os.sep}", _FOLDER)}
+    write_atomically(folder / LAST_SCORING, json.dumps(kept, indent=1) + "\n")
+
+
+def recalled(folder: Path, names: Iterable[str]) -> str | None:
+    """That summary, if those files and asktwice itself are still the same to the byte."""
+    try:
+        kept = json.loads((folder / LAST_SCORING).read_bytes())
+        state, summary = kept["state"], str(kept["summary"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+    return summary.replace(_FOLDER, f" {folder}{os.sep}") if state == _state(folder, names) else None
+
+
+def _state(folder: Path, names: Iterable[str]) -> str:
+    """A hash of all that a summary depends on, down to whether it names flags or arguments."""
+    code = sorted(path for path in _PACKAGE.rglob("*") if path.suffix in (".py", ".csv", ".toml"))
+    files = [*code, *(folder / name for name in names)]
+    digests = [hashlib.sha256(path.read_bytes()).hexdigest() if path.exists() else "" for path in files]
+    return hashlib.sha256(json.dumps([str(folder), option("force"), digests]).encode()).hexdigest()
