@@ -35,7 +35,7 @@ def read_delimited(path: Path, count_known: Callable[[Iterable[str]], int]) -> g
         f"{place} is not UTF-8 and was read as {encoding.title()}. If a letter looks wrong, save it as UTF-8."
     )
     notes = [note] if encoding in LEGACY_ENCODINGS else []
-    if JSON_START.match(text):
+    if path.suffix.lower() == ".jsonl" or JSON_START.match(text):
         return replace(read_json_lines(text, place), notes=tuple(notes), encoding=encoding)
     if headless := read_odd_one_last(text, place) or read_word_vectors(text, place):
         return replace(headless, notes=(*notes, *headless.notes), encoding=encoding)
