@@ -9,8 +9,6 @@ from itertools import count, pairwise
 from pathlib import Path
 
 from bs4 import UnicodeDammit
-from clevercsv.consistency import ConsistencyDetector
-from clevercsv.dialect import SimpleDialect
 
 from asktwice.data.spreadsheet import grid
 from asktwice.data.spreadsheet.json_lines import JSON_START, read_json_lines
@@ -79,7 +77,12 @@ def _delimiter(sample: str, count_known: Callable[[Iterable[str]], int]) -> str:
 
     By its score alone, a column of sentences or lists can outweigh the header.
     """
-    dialects = {mark: SimpleDialect(mark, '"', "") for mark in _DELIMITERS if mark in sample}
+    if len(marks := [mark for mark in _DELIMITERS if mark in sample]) < 2:
+        return marks[0] if marks else " " if _is_spaced(sample) else ","
+    from clevercsv.consistency import ConsistencyDetector  # Importing it takes a while.
+    from clevercsv.dialect import SimpleDialect
+
+    dialects = {mark: SimpleDialect(mark, '"', "") for mark in marks}
     scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, list(dialects.values()))
 
     def fit(mark: str) -> tuple[int, float]:
@@ -87,7 +90,7 @@ def _delimiter(sample: str, count_known: Callable[[Iterable[str]], int]) -> str:
         headers = [row for row, below in pairwise(rows[:30]) if len(row) == len(below) > 1]
         return max(map(count_known, headers), default=0), scores[dialects[mark]].Q or 0.0
 
-    return max(dialects, key=fit) if dialects else " " if _is_spaced(sample) else ","
+    return max(dialects, key=fit)
 
 
 def _is_spaced(sample: str) -> bool:
