@@ -21,7 +21,7 @@ LAYERS = [
     {"comprehension", "concepts"},
     {"stats", "respondents", "display"},
     {"data"},
-    {"errors"},
+    {"errors", "defaults"},
 ]
 FILES = sorted(PACKAGE.rglob("*.py"))
 

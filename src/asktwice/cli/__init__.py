@@ -1,4 +1,7 @@
-"""The `asktwice` command. Each subcommand is a module with `add_arguments(parser)` and `execute(args)`."""
+"""The `asktwice` command. Each subcommand is a module with `add_arguments(parser)` and `execute(args)`.
+
+Those with many flags import their work only in `execute`, so that `--help` is quick.
+"""
 
 import argparse
 import sys
@@ -30,7 +33,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = import_module(f"asktwice.cli.{name}")
             module.add_arguments(command)
             command.add_argument(
-                "--force", action="store_true", help="replace files that asktwice did not write"
+                "--force",
+                action="store_true",
+                help="replace edited or foreign files, and keep a copy of each",
             )
             command.set_defaults(execute=module.execute)
     args = parser.parse_args(argv)

@@ -5,11 +5,11 @@ import json
 from functools import partial
 from typing import Any
 
-from asktwice.runs.respondent import CONCURRENCY, DTYPES, RETRIES, TIMEOUT
+from asktwice.defaults import CONCURRENCY, DTYPES, RETRIES, TIMEOUT
 
 
 def add_respondent_arguments(parser: argparse.ArgumentParser, *, temperature: str, cap: str) -> None:
-    """Add the flags, with these words for their defaults. One that is not given keeps the parser's default, if any."""
+    """Add the flags, with these words for their defaults. One that is not given is left out of the arguments."""
 
     def group(title: str) -> Any:
         return partial(parser.add_argument_group(title).add_argument, default=argparse.SUPPRESS)

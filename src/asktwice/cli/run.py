@@ -1,25 +1,25 @@
 """`asktwice run`."""
 
 import argparse
-import inspect
 from collections.abc import Callable
 
 from asktwice.cli.respondent import add_respondent_arguments
 from asktwice.errors import InputError
-from asktwice.runs.asking import run
-from asktwice.tasks.registry import TASKS, TEMPLATES
 
-_PARAMETERS = inspect.signature(run).parameters
+# Those of the registry, which takes a second to import.
+_TASKS = (
+    "comprehension, grammaticality, listing, verification, triplets, ratings, triplets-cot, ratings-cot, odd-one-out, "
+    "vectors"
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """The flags are the arguments of `run`, and take their defaults from it."""
-    parser.allow_abbrev = False
+    """The flags are the arguments of `run`, whose own default holds for any that is not given."""
+    parser.allow_abbrev, parser.argument_default = False, argparse.SUPPRESS
     parser.epilog = (
         "The same command resumes an interrupted run. A server's key comes from OPENAI_API_KEY, and any extra "
         "headers from OPENAI_CUSTOM_HEADERS."
     )
-    parser.set_defaults(**{k: p.default for k, p in _PARAMETERS.items() if p.default is not p.empty})
     parser.add_argument("model", help="a Hugging Face name or folder, or a model on the server at --base-url")
     parser.add_argument("--out", required=True, metavar="DIR", help="the run's folder")
     parser.add_argument("--name", help="the name to report it under (default: the model's short name)")
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                         metavar="NAME=LEVEL", help="label the run, so that a report tests the condition")  # fmt: skip
 
     add = parser.add_argument_group("what to ask").add_argument
-    add("--tasks", help=f"comma-separated: {', '.join(TASKS)}, features, all (default: %(default)s)")
+    add("--tasks", help=f"comma-separated: {_TASKS}, features, all (default: comprehension)")
     add("--items", metavar="FILE", help="your own items, with columns item, prompt, answer")
     add(
         "--concepts",
@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="columns concept and optionally category; or leuven, or leuven:bird,fruit",
     )
     add("--prompt", dest="prompts", type=_pair("'one-word={prompt} Say yes or no.'"), action="append",
-        metavar="NAME=TEXT", help=f"replace a template: {', '.join(TEMPLATES)}")  # fmt: skip
+        metavar="NAME=TEXT", help="replace a template: open-length, one-word, or that of any other task")  # fmt: skip
     add("--settings", metavar="NAME", help="ask only open-length or only one-word (default: both)")
     add("--paraphrases", metavar="FILE", help="ask each trial in every wording: columns paraphrase, template")
     add(
@@ -58,7 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("how to ask").add_argument
     add("--system", metavar="TEXT", help="a system prompt")
     add("--examples", metavar="FILE", help="few-shot turns, with columns prompt and reply")
-    add("--seed", type=int, help="of the order, the triplets and local sampling (default: %(default)s)")
+    add("--seed", type=int, help="of the order, the triplets and local sampling (default: 0)")
     add("--forced-choice", action="store_true", help="choose among the options by log-probability")
     add_respondent_arguments(parser, temperature="0.7 or 0, by task", cap="512 or 32, by task")
 
@@ -70,15 +70,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> None:
     """Run the model."""
-    given = {name: getattr(args, name) for name in _PARAMETERS}
+    from asktwice.runs.asking import run
+
+    given = {name: value for name, value in vars(args).items() if name not in ("command", "execute")}
     conditions: dict[str, str] = {}
-    for name, level in args.conditions or ():
+    for name, level in given.get("conditions", ()):
         if conditions.setdefault(name, level) != level:
             raise InputError(
                 f"--condition gives {name} two levels, {conditions[name]} and {level}. A run has one, so give "
                 "the other a run of its own, with another --out."
             )
-    given.update(prompts=dict(args.prompts or ()), conditions=conditions)
+    given.update(prompts=dict(given.get("prompts", ())), conditions=conditions)
     run(**given)
 
 

@@ -3,9 +3,7 @@
 import argparse
 
 from asktwice.cli.respondent import add_respondent_arguments
-from asktwice.runs.judge_settings import MAX_TOKENS
-from asktwice.runs.respondent import RespondentOptions
-from asktwice.runs.scores import score
+from asktwice.defaults import JUDGE_MAX_TOKENS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,11 +15,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--remove-judge", action="store_true", help="discard a judge's readings, keeping a copy"
     )
-    add_respondent_arguments(parser, temperature="0", cap=str(MAX_TOKENS))
+    add_respondent_arguments(parser, temperature="0", cap=str(JUDGE_MAX_TOKENS))
 
 
 def execute(args: argparse.Namespace) -> None:
     """Score the run and print the counts."""
+    from asktwice.runs.respondent import RespondentOptions
+    from asktwice.runs.scores import score
+
     asking = {name: value for name, value in vars(args).items() if name in RespondentOptions.model_fields}
     print(
         score(

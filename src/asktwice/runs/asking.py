@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from asktwice.data.spreadsheet.reading import Table
+from asktwice.defaults import CONCURRENCY, RETRIES, TIMEOUT
 from asktwice.errors import InputError, option
 from asktwice.respondents.exchange import NoEmbeddings, RunStopped
 from asktwice.respondents.local import LocalModel
@@ -19,7 +20,7 @@ from asktwice.runs.materials import materials_of, save_transcription
 from asktwice.runs.options import Options
 from asktwice.runs.plan import Question, check_prompts, check_size, is_finished, questions
 from asktwice.runs.preview import preview
-from asktwice.runs.respondent import CONCURRENCY, RETRIES, TIMEOUT, Respondent
+from asktwice.runs.respondent import Respondent
 from asktwice.runs.review import CORRECTIONS, REVIEW
 from asktwice.runs.scores import COUNTS, SCORES, scores_after_asking_nothing, scores_destination, write_scores
 from asktwice.runs.session import ask_task, still_open

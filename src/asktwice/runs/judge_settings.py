@@ -6,13 +6,13 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+from asktwice.defaults import AUTO, JUDGE_MAX_TOKENS
 from asktwice.errors import InputError, option
 from asktwice.respondents.exchange import NEXT_QUESTION
 from asktwice.runs import store
-from asktwice.runs.respondent import AUTO, RespondentOptions
+from asktwice.runs.respondent import RespondentOptions
 from asktwice.runs.store import Record
 
-MAX_TOKENS = 512
 _ON_THE_LINE = ("model", "base_url", "revision", "template_args")  # The others are under `settings`.
 
 
@@ -20,7 +20,7 @@ def settings_of(options: RespondentOptions) -> dict[str, Any]:
     """How these options ask a judge, as a line stores it under `settings`."""
     settings = {
         "temperature": 0.0 if options.temperature == "default" else options.temperature,
-        "max_tokens": options.max_tokens or MAX_TOKENS,
+        "max_tokens": options.max_tokens or JUDGE_MAX_TOKENS,
         "dtype": options.dtype if options.backend == store.LOCAL else None,
         "extra": dict(options.extra or {}) or None,
         "completions": options.completions,
@@ -35,7 +35,7 @@ def recorded(line: Record) -> dict[str, Any]:
         return known | line.get("settings", {})
     sent = dict(line["sent"])
     known["temperature"] = sent.pop("temperature", None)
-    known["max_tokens"] = sent.pop("max_tokens", None) or sent.pop("max_completion_tokens", MAX_TOKENS)
+    known["max_tokens"] = sent.pop("max_tokens", None) or sent.pop("max_completion_tokens", JUDGE_MAX_TOKENS)
     if known["template_args"]:
         sent.pop("chat_template_kwargs", None)
     if "stop" not in sent or sent["stop"] == list(NEXT_QUESTION):  # Any other is the user's own field.

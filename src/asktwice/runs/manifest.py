@@ -9,6 +9,7 @@ from typing import Any
 
 from asktwice.data.conditions import ITEM_SET
 from asktwice.data.names import CATEGORIES
+from asktwice.defaults import AUTO
 from asktwice.errors import InputError, option
 from asktwice.papers.leuven.joined import leuven_concepts
 from asktwice.papers.leuven.readers import LEUVEN_PEOPLE
@@ -16,7 +17,7 @@ from asktwice.runs import store
 from asktwice.runs.materials import borrowed_features
 from asktwice.runs.options import Options
 from asktwice.runs.paraphrases import Paraphrase, by_task, read_paraphrases
-from asktwice.runs.respondent import AUTO, short_name
+from asktwice.runs.respondent import short_name
 from asktwice.runs.served import SAMPLING
 from asktwice.runs.store import Manifest, Record
 from asktwice.tasks.parts.features import leuven_features

@@ -11,16 +11,13 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from asktwice.data.arguments import Arguments, Count
+from asktwice.defaults import CONCURRENCY, DTYPES, RETRIES, TIMEOUT
 from asktwice.errors import InputError, option
 from asktwice.respondents.exchange import Reply, Request
 from asktwice.respondents.function import Function
 from asktwice.respondents.local import LocalModel
 from asktwice.respondents.sampling import Sampling
 from asktwice.runs.store import FUNCTION, LOCAL, SERVER
-
-AUTO = "auto"
-DTYPES = ("float32", "bfloat16", "float16", AUTO)
-CONCURRENCY, TIMEOUT, RETRIES = 8, 300, 6
 
 Text = Annotated[str, Field(pattern=r"\S")]
 Natural = Annotated[int, Field(ge=0, description="a whole number, 0 or more")]
