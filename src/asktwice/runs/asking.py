@@ -28,6 +28,7 @@ from asktwice.runs.store import Manifest, Record
 from asktwice.runs.thoughts import untangled
 from asktwice.tasks.parts.features import SHEET
 from asktwice.tasks.registry import DEFAULT_TASK, LISTER
+from asktwice.tasks.task import Settings
 
 
 def run(
@@ -96,9 +97,10 @@ def run(
         system=system, examples=examples, template_args=template_args, completions=completions, paraphrases=paraphrases,
         repetitions=repetitions, settings=settings if settings is None or isinstance(settings, str) else list(settings),
     )  # fmt: skip
-    folder, wanted = Path(out), describe(options)
-    scores_destination(folder, force).check([SCORES, COUNTS])
+    folder = Path(out)
     state, records = store.state(folder), _records(folder)
+    wanted = describe(options, _begun(folder, records))
+    scores_destination(folder, force).check([SCORES, COUNTS])
     manifest = _opened(folder, wanted, records, force)
     _check_plans(folder, manifest, records, options)
     if dry_run:
@@ -137,6 +139,12 @@ def _records(folder: Path) -> dict[str, Record]:
         return {}
     store.read_manifest(folder)  # A newer format is refused as that, and not for its replies.
     return store.read_records(folder)
+
+
+def _begun(folder: Path, records: dict[str, Record]) -> dict[str, Settings]:
+    tasks = {record["task"] for record in records.values() if "error" not in record}
+    stored = store.read_manifest(folder)["tasks"] if tasks else {}
+    return {name: settings for name, settings in stored.items() if name in tasks}
 
 
 def _opened(folder: Path, wanted: Manifest, records: dict[str, Record], force: bool) -> Manifest:

@@ -32,8 +32,11 @@ _SAME_FOR_EVERY_TASK = (
 )  # fmt: skip
 
 
-def describe(options: Options) -> Manifest:
-    """The manifest that these options ask for. A local model's revision and precision are set once known."""
+def describe(options: Options, begun: dict[str, Settings]) -> Manifest:
+    """The manifest that these options ask for. A local model's revision and precision are set once known.
+
+    `begun` has the stored settings of each task that has replies already.
+    """
     manifest: Manifest = {
         "format": store.FORMAT,
         "name": options.name or short_name(options.model_name),
@@ -66,7 +69,9 @@ def describe(options: Options) -> Manifest:
         )
     paraphrases = [] if options.paraphrases is None else read_paraphrases(options.paraphrases)
     for task in chosen:
-        manifest["tasks"][task.name] = _settings(task, options, manifest.get("concepts", {}), paraphrases)
+        manifest["tasks"][task.name] = _settings(
+            task, options, manifest.get("concepts", {}), paraphrases, begun.get(task.name, {})
+        )
     if paraphrases:
         _reword(manifest["tasks"], paraphrases)
     return json.loads(json.dumps(manifest | {"format": _format(manifest, manifest["tasks"])}))
@@ -94,7 +99,7 @@ def _format(manifest: Manifest, tasks: dict[str, Settings]) -> int:
 
 
 def _settings(
-    task: Task, options: Options, concepts: dict[str, str], paraphrases: list[Paraphrase]
+    task: Task, options: Options, concepts: dict[str, str], paraphrases: list[Paraphrase], begun: Settings
 ) -> Settings:
     """How a task is asked, with its items or features."""
     task.check_concepts(concepts)
@@ -113,6 +118,7 @@ def _settings(
     materials = Materials(concepts=concepts, category_features=own.get("category_features", {}))
     given = dict(options) | {
         "conditions": options.levels,
+        "begun": begun,
         "paraphrases": [one.template for one in paraphrases],
     }
     return options.task_settings(task) | task.asking.settings(given, materials) | own

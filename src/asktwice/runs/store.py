@@ -17,6 +17,7 @@ from pydantic_core import from_json
 
 from asktwice.data.writing import write_atomically
 from asktwice.errors import InputError, WriteFailed, option
+from asktwice.tasks.parts.begun_items import as_first_meant
 from asktwice.tasks.registry import TASKS
 
 FORMAT = 2  # The newest that can be read.
@@ -67,7 +68,8 @@ def read_manifest(folder: Path) -> Manifest:
             )
     except ValidationError:
         raise InputError(f"{path} is damaged, or is not a run's manifest. Restore it from a copy.") from None
-    return json.loads(text)
+    manifest = json.loads(text)
+    return manifest | {"tasks": {name: as_first_meant(one) for name, one in manifest["tasks"].items()}}
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:

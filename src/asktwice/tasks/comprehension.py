@@ -21,6 +21,7 @@ from asktwice.errors import InputError, option
 from asktwice.papers.dentella.readers import answer_key
 from asktwice.tasks.english.answers import OTHER
 from asktwice.tasks.layouts.trials import SETTINGS, chosen_settings, read_trials
+from asktwice.tasks.parts.begun_items import StoredItems, items_as_begun
 from asktwice.tasks.parts.item_words import check_wordings, item_placeholders, item_words, without_text
 from asktwice.tasks.parts.items import read_items
 from asktwice.tasks.parts.kinds import item_answer
@@ -73,20 +74,29 @@ def _settings(options: Mapping[str, Any], materials: Materials) -> Settings:
     The paper's items are stored without their text.
     """
     if options["items"] is None:
-        items = answer_key()[["item", "fingerprint", "answer"]]
+        items = _records(answer_key()[["item", "fingerprint", "answer"]])
     else:
-        items = read_items(options["items"], quoted_in=" ".join(options["paraphrases"]))
-    if shared := [name for name in options["conditions"] if name in items]:
+        items = items_as_begun(options["items"], options["begun"].get("items", [])) or _records(
+            read_items(options["items"], quoted_in=" ".join(options["paraphrases"]))
+        )
+    if shared := [name for name in options["conditions"] if name in items[0]]:
         raise InputError(
             f"The items already have a column {shared[0]!r}. Give {option('conditions')} another name."
         )
-    chosen, usual = chosen_settings(options["settings"]), _LISTING_OPTIONS if OPTIONS in items else _TEMPLATES
+    chosen, usual = (
+        chosen_settings(options["settings"]),
+        _LISTING_OPTIONS if OPTIONS in items[0] else _TEMPLATES,
+    )
     return {
         "templates": {name: (options["prompts"] or {}).get(name, text) for name, text in usual.items()},
         "chat_length": options["chat_length"],
         "settings": None if chosen == list(SETTINGS) else chosen,
-        "items": json.loads(items.to_json(orient="records", double_precision=15)),
+        "items": items,
     }
+
+
+def _records(items: pd.DataFrame) -> StoredItems:
+    return json.loads(items.to_json(orient="records", double_precision=15))
 
 
 def _design(settings: Settings) -> tuple[Sequence[str], int]:

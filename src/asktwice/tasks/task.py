@@ -92,7 +92,8 @@ class Asking:
     ending: str = ""  # What follows each paraphrase.
     # The placeholders of a paraphrase, given its settings, where they are not those of its template.
     rewording: Callable[[Settings], Placeholders] | None = None
-    # Its own entries in the manifest, from the run's options and materials.
+    # Its own entries in the manifest, from the run's options and materials. Among the options, `begun` has the entries
+    # on which the run's replies depend, if it has any.
     settings: Callable[[Mapping[str, Any], Materials], Settings] = lambda options, materials: {}
     # Those entries in words, for the table of how a run was made.
     described: Callable[[Settings], Iterable[str]] = lambda settings: ()

@@ -2,8 +2,7 @@
 
 import logging
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -15,7 +14,7 @@ from asktwice.data.spreadsheet.columns import USUAL_NAMES, Columns
 from asktwice.data.spreadsheet.headers import refuse_second_header
 from asktwice.data.spreadsheet.reading import Table, only_sheet
 from asktwice.data.spreadsheet.sheet import Sheet, header_key, listing, quoted
-from asktwice.data.spreadsheet.values import each, number, required, typed
+from asktwice.data.spreadsheet.values import each, required, typed
 from asktwice.errors import InputError
 from asktwice.tasks.parts.answer_keys import answer_keys, truth_of
 from asktwice.tasks.parts.materials import needed_column, refuse_repeats
@@ -76,6 +75,11 @@ def _holds_sentences(column: pd.Series) -> bool:
     return sum(are_sentences) > len(cells) / 2
 
 
+def item_columns(path: Table) -> Columns:
+    """A table of items, with its columns by role."""
+    return Columns(only_sheet(path, _EXPECTED), {}, {**USUAL_NAMES, **_NAMES})
+
+
 def read_items(path: Table, quoted_in: str = "") -> pd.DataFrame:
     """Read a file with the columns `item`, `prompt` and `answer`.
 
@@ -84,9 +88,9 @@ def read_items(path: Table, quoted_in: str = "") -> pd.DataFrame:
     A column whose {placeholder} is `quoted_in` some templates stays as it was typed. Any other column of sentences
     that the prompts leave out is named in the log.
     """
-    sheet = only_sheet(path, _EXPECTED)
+    source = item_columns(path)
+    sheet = source.sheet
     refuse_second_header(sheet)
-    source = Columns(sheet, {}, {**USUAL_NAMES, **_NAMES})
     item = needed_column(sheet, _NAMES["item"], _HEADER)
     needed_column(sheet, (*_NAMES["prompt"], *_NAMES["question"]), _HEADER)
     answer, prompt = needed_column(sheet, _NAMES["answer"], _HEADER), shown_prompts(source)
@@ -179,29 +183,3 @@ def _with_checks(source: Columns, items: pd.DataFrame) -> pd.DataFrame:
         f"{source.sheet.place}: {checks.sum()} item(s) are attention checks, as marked under {listing(headings)}."
     )
     return items.assign(**{MARK: checks})
-
-
-def holds_these_items(path: Table, stored: Sequence[Mapping[str, Any]]) -> bool:
-    """Whether a table is the one from which a run's stored items were read, whatever its columns meant then.
-
-    It is if each of its columns is one of theirs, cell for cell.
-    """
-    sheet, items = only_sheet(path, _EXPECTED), pd.DataFrame(stored)
-    if len(sheet.table) != len(items) or "prompt" not in items:
-        return False
-    known = {str(name): [_plain(cell) for cell in column] for name, column in items.items()}
-    unexplained = {"item", "prompt", "answer"}
-    for name, column in sheet.table.items():
-        cells = list(map(_plain, column))
-        roles = {role for role in ("item", "prompt", "answer") if cells == known[role]}
-        if not (roles or cells == known.get(str(name)) or header_key(str(name)) in ("", "fingerprint")):
-            return False
-        unexplained -= roles
-    return not unexplained
-
-
-def _plain(cell: Any) -> object:
-    """What a cell shares with the value that was stored for it."""
-    text = "" if pd.isna(cell) else bare_prompt(str(cell))
-    value = number(text)
-    return truth_of(text) or (text if value is None else f"{value:.12g}")
