@@ -199,6 +199,10 @@ OF_PEOPLE = [
          gives=f"{YOURS}: ratings: cat dog 7"),
 ]
 OF_TRIALS = [
+    case('{"item": "a", "key": "yes", "reply": ["Yes", "No"]}', "are lists of replies",
+         saved("item,key,reply\na,yes,Yes\na,yes,No\n"), gives="m a 1 1; m a 2 0"),
+    case("model,item,key,acc\nm,a,f,1\nm,a,j,0\n", "If 'key' holds the replies", advised(),
+         gives="m a 1 1; m a 2 0"),
     case(TRIALS.replace("item", "thing"), "none is the item", advised(0, "thing"), gives=T),
     case(TRIALS.replace("item", "thing"), "Call it one of 'item'", edit("thing", "item"), gives=T),
     case("model,item,rep,hit\nm,a,1,1\nm,b,1,0\n", "either an accuracy", advised(0, "hit"), gives=T),
@@ -234,8 +238,8 @@ OF_TRIALS = [
          gives="m (state=x) a 1 1; m (state=y) a 1 0"),
 ]
 OF_CHOICES = [
-    case("word1,word2,third,odd\ncat,fig,dog,fig\n", "none is the concept3", advised(0, "third"),
-         gives="m: odd-one-out: cat fig dog fig"),
+    case("word1,word2,third,odd\ncat,fig,dog,fig\ncat,fig,owl,cat\ncat,dog,elm,elm\n", "none is the concept3",
+         advised(1), gives="m: odd-one-out: cat fig dog fig; cat fig owl cat; cat dog elm elm"),
     case(CHOICES.replace("choice", "pick"), "'pick' names the options", advised(1), gives=C),
     case("anchor,option1,option2,n\ncat,dog,fig,1\nfig,cat,dog,1\n", "none is the choice", advised(0, "n"), gives=C),
     case(CHOICES.replace(",dog\nfig", ",It is dog.\nfig"), "raw replies", advised(), gives=C),
@@ -329,7 +333,7 @@ MATERIALS = [
     case(ITEMS + "3,a ?,yes\n", "Keep one", edit("3,a ?,yes\n"), gives=I_, read=items),
     slip(ITEMS, "item,prompt,answer\n", "", "must be a header with item, prompt and answer", I_, read=items),
     case("item,prompt,answer\n", "Add a row", saved(ITEMS), gives=I_, read=items),
-    case("item,prompt,option0,option1,answer\n1,Who?,Al,Bo,0\n2,Whom?,Cy,Di,1\n", "seems to say which of 'option0'",
+    case("item,prompt,option0,option1,answer\n1,Who?,Al,Bo,0\n2,Whom?,Cy,Di,1\n", "'option0', 'option1' seem",
          saved("item,prompt,options,answer\n1,Who?,Al|Bo,Al\n2,Whom?,Cy|Di,Di\n"),
          gives="1 Who? Al Al|Bo; 2 Whom? Di Cy|Di", read=items),
     case({"a": ITEMS, "b": ITEMS}, "Save the right one", saved(ITEMS), gives=I_, read=items, name="m.xlsx"),
@@ -360,7 +364,14 @@ READERS = [
     ),
     *(
         PACKAGE / f"tasks/{name}.py"
-        for name in ("parts/answer_keys", "parts/items", "parts/materials", "triplets", "odd_one_out")
+        for name in (
+            "parts/answer_keys",
+            "parts/items",
+            "parts/option_columns",
+            "parts/materials",
+            "triplets",
+            "odd_one_out",
+        )
     ),
     PACKAGE / "tasks/ratings.py",
     PACKAGE / "loading.py",

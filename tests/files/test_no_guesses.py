@@ -79,7 +79,7 @@ def test_people_are_asked_for_before_repetitions():
 
 
 def test_a_table_that_fits_no_layout_is_told_what_it_lacks():
-    with pytest.raises(InputError, match=r"lacks the item.*'participant': 'person_key'"):
+    with pytest.raises(InputError, match=r"(?s)lacks the item.*'participant': 'person_key'"):
         load(CASES / "trials_other_names.csv")
     assert noted(
         load(CASES / "trials_other_names.csv", columns={"item": "questionNo"}), "'participant': 'person_key'"
@@ -140,7 +140,7 @@ def test_a_number_of_a_passage_is_no_text():
 
 
 def test_a_key_of_places_is_refused_with_the_unused_text():
-    with pytest.raises(InputError, match=r"'Option1', 'Option0'.*sentences under 'version_a'"):
+    with pytest.raises(InputError, match=r"'Option1', 'Option0'.*text under 'version_a'"):
         read_items(CASES / "items_key_is_an_index.csv")
     only_yes_and_no = pd.read_csv(CASES / "items_key_is_an_index.csv").head(2)
     assert list(read_items(only_yes_and_no)["answer"]) == ["yes", "no"]
@@ -151,7 +151,7 @@ def test_unused_sentences_are_named_before_anything_is_asked(tmp_path, caplog):
     said_before = []
     with caplog.at_level(logging.WARNING):
         asktwice.run(lambda prompt: said_before.append(caplog.text) or "yes", tmp_path / "run", items=table)
-    assert "The sentences under 'version_a' are not part of what is asked" in said_before[0]
+    assert "The text under 'version_a' is not part of what is asked" in said_before[0]
     caplog.clear()
     read_items(table, quoted_in="{version_a} {question}")
     assert not caplog.text
@@ -187,3 +187,107 @@ def test_a_cell_of_json_lines_keeps_its_text(tmp_path_factory, rows):
     lines = (json.dumps({"date": first, "created_at": second}, ensure_ascii=False) for first, second in rows)
     path.write_text("\n".join(lines), encoding="utf-8")
     assert read_sheet(path).to_numpy().tolist() == [list(map(str, row)) for row in rows]
+
+
+def trials_with(**columns):
+    """Two people on four items, of which each has the last wrong."""
+    table = pd.DataFrame({"participant": ["a"] * 4 + ["b"] * 4, "item": [1, 2, 3, 4] * 2, "corrAns": "yes"})
+    return table.assign(**{"response": ["yes", "yes", "yes", "no"] * 2} | columns)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"condition": ["memory", "memory", "attention", "attention"] * 2},
+        {"phase": ["study", "check"] * 2 + ["check", "study"] * 2},
+        {"phase": ["study", "study", "check", "check"] * 2},
+        {"target": "nurse"},
+    ],
+)
+def test_a_level_under_study_is_no_check_and_a_target_word_no_key(columns):
+    trials = load(trials_with(**columns)).trials
+    assert (len(trials), trials["accuracy"].mean()) == (8, 0.75)
+
+
+@pytest.mark.parametrize(
+    ("table", "note"),
+    [
+        (trials_with(block=["practice", "main", "main", "main"] * 2), "2 row(s) marked as practice"),
+        (trials_with(participant="x", pid=[1] * 4 + [2] * 4), "'participant': 'pid'"),
+        (
+            trials_with(response=[1, 0] * 2 + [1] * 4, correct=[1, 1, 0, 0] * 2).drop(columns="corrAns"),
+            "'answer': 'correct'",
+        ),
+        (
+            pd.DataFrame({"concept": ["cat", "fig"], "feature": "purrs", "n_yes": [9, 0]}),
+            "'n_yes' was not used",
+        ),
+        (pd.DataFrame({"word1": ["cat"], "word2": "fig", "score": 2, "response": 6}), "'rating': 'response'"),
+    ],
+)
+def test_a_choice_between_two_readings_is_noted(table, note):
+    assert noted(load(table), note)
+
+
+def test_a_dissimilarity_that_is_read_as_a_similarity_is_noted():
+    table = pd.DataFrame({"word1": ["cat"], "word2": "fig", "dissimilarity": 7})
+    assert noted(load(table, columns={"rating": "dissimilarity"}), "scale=(7, 1)")
+
+
+def test_a_mark_for_outliers_is_no_odd_one_out():
+    table = pd.DataFrame({"word1": "cat", "word2": ["dog", "fig"], "response": [6, 1], "outlier": [0, 1]})
+    assert load(table).judgements[0].task == "ratings"
+
+
+def test_odd_ones_among_left_centre_and_right_are_no_triplets():
+    table = pd.DataFrame(
+        {"left": "cat", "center": "dog", "right": "fig", "odd_one_out": ["fig", "cat", "dog"]}
+    )
+    with pytest.raises(InputError, match="'concept3': 'center'"):
+        load(table)
+    assert list(load(table, columns={"concept3": "center"}).judgements[0].table["choice"]) == [
+        "fig",
+        "cat",
+        "dog",
+    ]
+
+
+WHO = pd.DataFrame({"item": [1, 2], "prompt": ["Al fed Bo. Who ate?", "Cy fed Di. Who cooked?"]})
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"A": ["Al", "Cy"], "B": ["Bo", "Di"], "answer": ["B", "A"]},
+        {"left": ["Al", "Cy"], "right": ["Bo", "Di"], "answer": ["J", "F"]},
+        {"option1": ["Al", "Cy"], "option2": ["Bo", "Di"], "answer": ["Bo", "Cy"]},
+        {"correct_answer": ["Bo", "Cy"], "wrong_answer": ["Al", "Di"]},
+    ],
+)
+def test_options_that_would_not_be_shown_are_refused(columns):
+    with pytest.raises(InputError, match="would not be shown"):
+        read_items(WHO.assign(**columns))
+
+
+def test_columns_of_options_that_are_shown_anyway_do_no_harm():
+    listed = WHO.assign(prompt=WHO["prompt"] + [" A) Al B) Bo", " A) Cy B) Di"], answer=["B", "A"])
+    assert set(read_items(listed.assign(A=["Al", "Cy"], B=["Bo", "Di"]))["options"]) == {"A|B"}
+    same = WHO.assign(option1="first", option2="second", answer=["second", "first"])
+    assert set(read_items(same)["options"]) == {"first|second"}
+
+
+@pytest.mark.parametrize(
+    ("columns", "said"),
+    [
+        ({"r1": "The nurse", "r2": ["left", "sang"]}, "text under 'r1', 'r2'"),
+        ({"sentence": "Al left.", "probe_word": "AL"}, "text under 'probe_word'"),
+        ({"context": "It was late.", "target": ["Al left.", "Bo sang."]}, "text under 'target'"),
+        ({"passage": ["Al left early.", ""]}, "row 2: the question is asked with no passage"),
+    ],
+)
+def test_short_or_missing_text_is_named_too(columns, said, caplog):
+    table = pd.DataFrame(
+        {"item": [1, 2], "question": ["Did he go?", "Did he sing?"], "correct": ["yes", "no"]}
+    )
+    assert list(read_items(table.assign(**columns))["answer"]) == ["yes", "no"]
+    assert said in caplog.text

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from asktwice.data.spreadsheet.columns import Columns
 from asktwice.data.spreadsheet.headers import is_headless, missing_header
 from asktwice.data.spreadsheet.matrix import Matrix, as_matrix
-from asktwice.data.spreadsheet.sheet import quoted
 from asktwice.errors import InputError, option
 from asktwice.tasks.layouts.matrices import has_a_row_for_each_concept
 from asktwice.tasks.layouts.respondents import who_answered
@@ -43,27 +42,22 @@ def no_layout(sources: Sequence[Columns]) -> InputError:
     for sheet in (source.sheet for source in sources if not source.sheet.table.empty):
         if sheet.header_row and is_headless(sheet):
             return InputError(f"{missing_header(sheet)} These kinds can be read:\n{_KINDS}")
-    lines = [" ".join([f"{source.sheet.describe()}.", *_lacking(source)]) for source in sources]
+    lines = [line for source in sources for line in (f"{source.sheet.describe()}.", *_lacking(source))]
     lines += ["None is a kind that can be read:", _KINDS]
     lines.append(f"Rename the columns, or say which is which, with {option('columns', {'ROLE': 'NAME'})}.")
     return InputError("\n".join(lines))
 
 
 def _lacking(source: Columns) -> Iterator[str]:
-    """What the table needs to be of the kind for which it has the largest share of the columns."""
-
-    def share(layout: Layout) -> float:
-        return sum(source.has_any(*roles) for roles in layout.needs) / max(len(layout.needs), 1)
-
-    nearest = max(reversed(LAYOUTS), key=share)
-    lacking = [roles[0] for roles in nearest.needs if not source.has_any(*roles)]
-    if not share(nearest) or not lacking:
-        return
-    found = (source.first_of(*roles) for roles in nearest.needs)
-    named = {role: quoted(str(column.name)) for role in found if (column := source.find(role)) is not None}
-    yield (
-        f"To be read as {nearest.summary.partition(':')[0]}, it has "
-        f"{' and '.join(f'the {role} ({name})' for role, name in named.items())}, and lacks the "
-        f"{' and the '.join(lacking)}: pass {option('columns', dict.fromkeys(lacking, 'NAME'))}."
-    )
-    yield from who_answered(source)
+    """What the table lacks for each kind of which it has some column, the nearest kind first."""
+    lacking = {
+        layout.summary.partition(":")[0]: [roles[0] for roles in layout.needs if not source.has_any(*roles)]
+        for layout in reversed(LAYOUTS)
+        if any(source.has_any(*roles) for roles in layout.needs)
+    }
+    for kind, roles in sorted(lacking.items(), key=lambda entry: len(entry[1])):
+        if roles:
+            named = option("columns", dict.fromkeys(roles, "NAME"))
+            yield f"If it holds {kind}, it lacks the {' and the '.join(roles)}: pass {named}."
+    if lacking:
+        yield from who_answered(source)

@@ -58,7 +58,7 @@ TOOLS = (
     Tool(
         "inspect_ai",
         "a log of inspect_ai",
-        (r'^PK.*_journal/start\.json|"eval":\s*\{.*"task_id"',),
+        (r'^PK.*_journal/start\.json|"eval":\s*\{.*"task_id"|^version status eval\b',),
         is_a_table=False,
     ),
     Tool("lm-eval", "a file of lm-eval's samples", (r"\bdoc_id\b", r"\bfiltered_resps\b")),

@@ -95,6 +95,8 @@ def _names_and_agents(source: Columns, stated: pd.Series | None) -> tuple[pd.Ser
         return models, each(models, lambda name: _agent_word(name) or MODEL), True
     heading = header_key(str(ids.name))
     of_people = persons is not None or heading in map(header_key, PERSON_NAMES)
+    if persons is None and not source.is_mapped("respondent"):
+        _note_a_finer_id(source, ids)
     if models is None:
         agent = PEOPLE if of_people else MODEL if heading in map(header_key, MODEL_NAMES) else ""
         return ids, pd.Series(agent, index, object), True
@@ -113,6 +115,16 @@ def _names_and_agents(source: Columns, stated: pd.Series | None) -> tuple[pd.Ser
             )
     names = ids.mask(by_model & ~each(models, is_missing, bool), models)
     return names, each(by_model, lambda model: MODEL if model else PEOPLE), True
+
+
+def _note_a_finer_id(source: Columns, ids: pd.Series) -> None:
+    """A `subject` may be the sentence's, beside the column that has the people."""
+    for name in PERSON_NAMES:
+        if (other := source.sheet.column(name)) is not None and other.nunique() > ids.nunique():
+            source.note(
+                f"{quoted(str(ids.name))} was taken to say who answered, though {quoted(str(other.name))} has more "
+                f"different ids. For that one, pass {source.advice({'participant': str(other.name)})}."
+            )
 
 
 def _without_contents(name: str) -> str:

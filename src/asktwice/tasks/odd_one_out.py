@@ -14,8 +14,10 @@ import pandas as pd
 from asktwice.data.placeholders import Placeholders
 from asktwice.data.responses import Options, Responses
 from asktwice.data.spreadsheet.columns import Columns
+from asktwice.data.spreadsheet.sheet import quoted
 from asktwice.errors import InputError, option
 from asktwice.tasks.layouts.judgement_rows import checked_replies, choices, different_concepts, refuse_codes
+from asktwice.tasks.parts.answer_keys import truth_of
 from asktwice.tasks.parts.kinds import OneOf
 from asktwice.tasks.parts.materials import Materials
 from asktwice.tasks.parts.reading import with_readings
@@ -81,14 +83,25 @@ def _fits(source: Columns) -> bool:
     chosen = source.has("choice") or not source.has("rating")
     if source.has(*_SHOWN):
         return source.has("odd_one_out") or (chosen and not source.has("anchor"))
-    return source.has(*_ODD_ONE_LAST) and not source.has_any("rating", "anchor")
+    odd = source.find("odd_one_out")
+    if odd is None or all(truth_of(cell) for cell in odd.unique() if cell):  # Yes and no mark outliers.
+        return False
+    return source.has("concept1", "concept2") and not source.has("rating")
 
 
 def _read_odd_one_last(source: Columns, who: pd.DataFrame) -> Responses:
     """The pair that was kept, then the odd one. Left in that order, they would show a bias to the last option."""
     first, second, odd = (source.need(role) for role in _ODD_ONE_LAST)
     if ((odd == first) | (odd == second)).mean() > 0.5:
-        raise source.lacks("concept3")
+        third = [
+            str(name)
+            for name, column in source.sheet.table.items()
+            if name not in source.used.values() and (column == odd).any()
+        ]
+        likely = (
+            f" It may be {quoted(third[0])}: pass {source.advice({'concept3': third[0]})}." if third else ""
+        )
+        raise InputError(f"{source.lacks('concept3')}{likely}")
     who, shown = different_concepts(source, who, first, second, odd)
     in_order = np.sort(np.column_stack(shown), axis=1)
     replies = who.assign(**dict(zip(_SHOWN, in_order.T, strict=True)), value=shown[-1], ordered=False)

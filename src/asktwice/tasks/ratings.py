@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -12,6 +13,7 @@ import pandas as pd
 from asktwice.data.placeholders import Placeholders
 from asktwice.data.responses import RATINGS, Responses
 from asktwice.data.spreadsheet.columns import Columns
+from asktwice.data.spreadsheet.sheet import quoted
 from asktwice.data.spreadsheet.values import any_numbers, is_missing, number
 from asktwice.errors import option
 from asktwice.tasks.layouts.judgement_rows import checked_replies, different_concepts, raters
@@ -70,6 +72,23 @@ def _tabulate(replies: pd.DataFrame, materials: Materials, variant: str = "") ->
     return row_by_row(replies, RATINGS, _SHOWN, variant)
 
 
+def _note_doubts(source: Columns, name: str) -> None:
+    if source.scale is None and re.search("(?i)dissim|distan|differ", name):
+        source.note(
+            f"a high value under {quoted(name)} was read as similar. If it means unlike, "
+            f"pass {option('scale', (7, 1))}."
+        )
+    if (
+        not source.is_mapped("rating")
+        and (other := source.find("response")) is not None
+        and other.name != name
+    ):
+        source.note(
+            f"{quoted(name)} was taken as the rating. For {quoted(str(other.name))}, pass "
+            f"{source.advice({'rating': str(other.name)})}."
+        )
+
+
 def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
     columns = [source.need(role) for role in _SHOWN]
     who, (first, second) = different_concepts(source, who, *columns)
@@ -90,6 +109,7 @@ def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
         replies["value"] = moved(source, replies["value"].to_numpy(float))
     else:
         cells = source.need(source.first_of("rating", "response")).to_frame()
+        _note_doubts(source, str(cells.columns[0]))
         rated = ~filler_triangle(source, replies.assign(rater=raters(source, who)), any_numbers(cells)[:, 0])
         source.keep_rows(rated)
         replies = replies[rated].assign(value=on_scale(source, cells[rated])[:, 0])

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from asktwice.data.checks import MARK
-from asktwice.data.spreadsheet.columns import Columns
+from asktwice.data.spreadsheet.columns import CONDITION, Columns
 from asktwice.data.spreadsheet.sheet import quoted, rows_named, words_of
 from asktwice.data.spreadsheet.values import TRUTH, each, number
 
@@ -24,10 +24,11 @@ _BARE_WORD = re.compile(rf"(?:{_WORD})(?: \w)*")
 _NUMBERED_WORD = re.compile(rf"(?:{_WORD}) \d+(?: \w)*")
 _FLAG = re.compile(rf"(?:is )?(?:{_PHRASE}|catch)|is (?:{_WORD})")
 # A column holds kinds of trial if its heading says so, or one of its cells is such a kind.
-_ABOUT_TRIALS = re.compile(rf"trial|cond|sampl|phase|block|{_WORD}")
+_ABOUT_TRIALS = re.compile(rf"trial|sampl|{_WORD}")
 _KIND_OF_TRIAL = re.compile(
     r"test|filler|practice|critical|target|main|exp|experiment(?:al)?|normal|regular|trial"
 )
+_ABOUT_CONDITIONS = re.compile("cond|phase|block")
 
 _SAID = ("reply", "response", "choice", "loser", "answer", "respondent", "participant", "model")
 _TEXTS = ("prompt", "question", "feature")
@@ -55,6 +56,8 @@ def marked_checks(
     }
     for column in [column for _, column in table.items()] if named is None else [named]:
         name = str(column.name)
+        if named is None and source.lister(CONDITION)(name):
+            continue
         marks, doubtful = _marks(source, column, roles.get(name, ""), trusted=named is not None)
         if marks.any() and _covers_people(marks, respondents):
             source.note(f"{quoted(name)} marks all of a respondent's rows or none, so it marks no checks.")
@@ -88,8 +91,11 @@ def _marks(source: Columns, column: pd.Series, role: str, trusted: bool) -> tupl
     maybe = having(lambda text: role in ("", "item") and _BARE_WORD.fullmatch(text))
     numbered = having(lambda text: role in ("", "item") and _NUMBERED_WORD.fullmatch(text))
     if (sure | maybe | numbered).any():
-        trusted = trusted or (not role and _holds_kinds_of_trial(heading, cells))
         sure, maybe = (sure, maybe | numbered) if role else (sure | numbered, maybe)
+        if not (role or trusted) and (meant := _words_for_a_check(heading, cells)):
+            bare = maybe & having(lambda text: text.split()[0] in meant)
+            sure |= bare & _spares_an_item(source, bare)
+            return sure, maybe & ~sure
     elif not role and (trusted or _FLAG.fullmatch(heading) or _BARE_WORD.fullmatch(heading)):
         ticked = each(column, lambda cell: number(cell, TRUTH | {"x": 1.0}) == 1, bool)
         sure, maybe = (ticked, maybe) if _FLAG.fullmatch(heading) else (sure, ticked)
@@ -98,10 +104,11 @@ def _marks(source: Columns, column: pd.Series, role: str, trusted: bool) -> tupl
     return (sure, maybe & ~sure) if _covers_items(source, sure) else (sure & False, sure | maybe)
 
 
-def _holds_kinds_of_trial(heading: str, cells: list[str]) -> bool:
-    return bool(_ABOUT_TRIALS.search(heading)) or any(
-        _KIND_OF_TRIAL.fullmatch(cell.lower()) for cell in cells
-    )
+def _words_for_a_check(heading: str, cells: list[str]) -> tuple[str, ...]:
+    """The lone words that mean a check in this column. Among conditions, "attention" or "check" may be under study."""
+    if _ABOUT_TRIALS.search(heading) or any(_KIND_OF_TRIAL.fullmatch(cell.lower()) for cell in cells):
+        return ("catch", "check", "attention", "attn")
+    return ("catch",) if _ABOUT_CONDITIONS.search(heading) else ()
 
 
 def _covers_people(marks: pd.Series, respondents: pd.Series | None) -> bool:
@@ -111,9 +118,17 @@ def _covers_people(marks: pd.Series, respondents: pd.Series | None) -> bool:
     )
 
 
+def _shown(source: Columns) -> list[pd.Series]:
+    return [column for role in ("item", *_TEXTS, *_NAMES) if (column := source.find(role)) is not None]
+
+
 def _covers_items(source: Columns, marks: pd.Series) -> bool:
     """Whether a question that is marked in one row is marked in all of its rows."""
-    if not marks.any():
-        return True
-    shown = [column for role in ("item", *_TEXTS, *_NAMES) if (column := source.find(role)) is not None]
+    shown = _shown(source) if marks.any() else []
     return not shown or marks.equals(marks.groupby(shown).transform("all"))
+
+
+def _spares_an_item(source: Columns, marks: pd.Series) -> bool:
+    """Whether some question is never marked. A level under which all are asked is a condition or a phase."""
+    shown = _shown(source)
+    return not shown or not marks.groupby(shown).any().all()

@@ -38,7 +38,7 @@ USUAL_NAMES: Roles = {
     "question": ("question", "question_text", "sentence_question_full"),
     "repetition": ("repetition", "rep", "repeat", "attempt", "run"),
     "trial": ("trial", "trial_index", "trial_number"),
-    "answer": ("correct_answer", "answer_key", "correct_response", "key", "target", "target_answer",
+    "answer": ("correct_answer", "answer_key", "correct_response", "corr_ans", "key", "target", "target_answer",
                "expected", "expected_answer", "gold", "ground_truth", "answer"),
     "reply": ("reply", "raw_reply", "raw_response", "completion", "output", "model_output"),
     "response": ("response", "model_response", "model_answer", "response_text", "response_clean"),

@@ -6,8 +6,9 @@ import re
 
 import pandas as pd
 
-from asktwice.data.options import BETWEEN
+from asktwice.data.options import BETWEEN, OPTIONS
 from asktwice.data.spreadsheet import grid
+from asktwice.data.spreadsheet.sheet import header_key
 from asktwice.errors import InputError
 
 JSON_START = re.compile(r'\s*(\{\s*"|\[\s*\{)')
@@ -28,6 +29,10 @@ def read_json_lines(text: str, place: str) -> grid.Grid:
     table = pd.read_json(
         records, lines=True, dtype=False, convert_axes=False, convert_dates=False, precise_float=True
     )
+    for name in table.columns[[header_key(str(name)) in (OPTIONS, "choices") for name in table.columns]]:
+        table[name] = [
+            BETWEEN.join(map(_text, cell)) if isinstance(cell, list) else cell for cell in table[name]
+        ]
     cells, _ = grid.pack(table.astype(object).map(_text).to_numpy(), place)
     return grid.Grid(place, cells, header=tuple(map(str, table.columns)))
 
@@ -40,10 +45,10 @@ def _is_an_object(line: str) -> bool:
 
 
 def _text(value: object) -> str:
-    """A list is written as a cell of options is. pandas makes 1.0 of 1 in a column that has a gap."""
-    if isinstance(value, list):
-        return BETWEEN.join(map(_text, value))
-    if isinstance(value, dict):
+    """A list of one value is that value. pandas makes 1.0 of 1 in a column that has a gap."""
+    if isinstance(value, list) and len(value) == 1:
+        return _text(value[0])
+    if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False)
     if isinstance(value, float):
         return "" if pd.isna(value) else str(value).removesuffix(".0")

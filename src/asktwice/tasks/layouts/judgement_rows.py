@@ -8,7 +8,7 @@ import pandas as pd
 
 from asktwice.data.names import concept_key
 from asktwice.data.responses import PEOPLE
-from asktwice.data.spreadsheet.columns import Columns
+from asktwice.data.spreadsheet.columns import CONDITION, Columns
 from asktwice.data.spreadsheet.labels import concept_names, label_key
 from asktwice.data.spreadsheet.sheet import header_key, listing, quoted, rows_named
 from asktwice.data.spreadsheet.values import each, first_row, is_missing, is_word
@@ -198,6 +198,7 @@ def _check_repeats(source: Columns, trials: pd.DataFrame) -> None:
     if repeated.any():
         source.note(
             f"{repeated.sum():,} row(s) repeat a trial of the same respondent. They were kept as further "
-            + " ".join(["judgements; delete them if they are copies.", *who_answered(source, *asked)]),
+            "judgements. Delete them if they are copies or, if a column tells them apart, name it with "
+            + " ".join([f"{source.advice({CONDITION: 'NAME'})}.", *who_answered(source, *asked)]),
             rows_named(trials.index[repeated]),
         )

@@ -73,6 +73,13 @@ def read_feature_rows(source: Columns, rows: pd.DataFrame) -> Responses:
         rows["value"] = _checked_features(source, cells, values)[:, 0]
     elif source.mapping.get("value") != "":
         _refuse_unnamed_verdict(source)
+        known = {"", *source.used.values(), getattr(source.find("category"), "name", "")}
+        if unused := [str(name) for name in source.sheet.table if name not in known]:
+            source.note(
+                f"each row was read as one feature that its concept has, and {listing(unused)} was not used. If a "
+                f"column says how many gave it, pass {option('columns', {'value': 'NAME'})}. Further features need "
+                "rows of their own."
+            )
     judgements = []
     for group, agent, part in by_group(rows):
         cells_at = part.groupby(["concept", "feature"], sort=False)["value"]

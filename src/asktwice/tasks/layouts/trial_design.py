@@ -16,6 +16,7 @@ from asktwice.tasks.layouts.own_trials import is_own, own_conditions
 from asktwice.tasks.layouts.private_columns import identifies
 
 _CELL = ["respondent", "setting", "item"]
+_PRACTICE = re.compile(r"(?i)practi[cs]e\W*\d*")
 _OUTCOMES = ("answer", "reply", "response", "accuracy", "lenient", "trial", RT)
 
 
@@ -153,6 +154,10 @@ def carried_columns(source: Columns, trials: pd.DataFrame) -> pd.DataFrame:
             names.append(f"{name} (yours)" if name in {*RESERVED, "prompt", *trials} else name)
             carried[names[-1]] = typed(column)
             source.carried.append(name)
+            if practice := each(column, _PRACTICE.fullmatch, bool).sum():
+                source.note(
+                    f"the {practice:,} row(s) marked as practice under {quoted(name)} count as trials."
+                )
     if private:
         source.note(
             f"{listing(private)} may identify participants, and was left out. To carry it through, pass "

@@ -1,6 +1,7 @@
 """Accuracy for a user's trials: their own coding where they give one, else ours from replies and a key."""
 
 import math
+import re
 from functools import lru_cache
 
 import pandas as pd
@@ -20,6 +21,7 @@ from asktwice.tasks.parts.kinds import YesOrNo, item_answer
 from asktwice.tasks.parts.reading import Said, with_readings
 
 _RIGHT_OR_WRONG = TRUTH | {"correct": 1.0, "right": 1.0, "incorrect": 0.0, "wrong": 0.0}
+_SEVERAL_REPLIES = re.compile(r"""\[\s*["'].*["']\s*,\s*["'].*\]""", re.DOTALL)
 _SCORES = ["response", "accuracy", "lenient"]
 
 
@@ -160,6 +162,20 @@ def _key_reply_accuracy(
                 f"{source.sheet.place}: {quoted(str(ready.name))} could be the answer key or the accuracy. "
                 f"Pass {source.advice({'answer': str(ready.name)})} or {source.advice({'accuracy': str(ready.name)})}."
             )
+        elif (
+            could_be_key(ready)
+            and (reply.groupby(items).nunique() > 1).any()
+            and all(map(truth_of, reply.unique()))
+        ):
+            source.note(
+                f"{quoted(str(ready.name))} was taken as the accuracy, though different replies to an item have the "
+                f"same value there. If it is the answer key, pass {source.advice({'answer': str(ready.name)})}."
+            )
+    if ready is None and reply is not None and each(reply, _SEVERAL_REPLIES.fullmatch, bool).mean() > 0.5:
+        raise InputError(
+            f"{source.sheet.place}: the cells under {quoted(str(reply.name))} are lists of replies. Give each reply a "
+            "row of its own, as pandas' `explode` does."
+        )
     if ready is None and (key is None or reply is None):
         raise InputError(
             f"{source.sheet.describe()}. Trials need either an accuracy (0 or 1), or a reply and its answer "

@@ -200,6 +200,9 @@ def _refuse_two_items_in_one(source: Columns, trials: pd.DataFrame, conditions: 
             if by_level["wording"].nunique().max() == 1 and _same_question(told):
                 way_out += f" If one item is worded for each condition, pass {source.advice({'prompt': ''})} instead."
             way_out += " If it is a slip, correct it."
+        elif "accuracy" in source.used:
+            key = source.used["answer"]
+            way_out += f" If {quoted(key)} holds the replies, pass {source.advice({'reply': key})}."
         other = first_row(rows["item"] == item)
         raise source.sheet.error(row, f"the item {quoted(item)} has another {what} in row {other}. {way_out}")
 

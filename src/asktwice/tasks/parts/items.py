@@ -8,16 +8,17 @@ import pandas as pd
 
 from asktwice.data.checks import MARK, are_checks
 from asktwice.data.names import bare_prompt, fingerprint, fold
-from asktwice.data.options import OPTIONS
+from asktwice.data.options import OPTIONS, options_in
 from asktwice.data.spreadsheet.check_rows import marked_checks
 from asktwice.data.spreadsheet.columns import USUAL_NAMES, Columns
 from asktwice.data.spreadsheet.headers import refuse_second_header
 from asktwice.data.spreadsheet.reading import Table, only_sheet
-from asktwice.data.spreadsheet.sheet import Sheet, header_key, listing, quoted
-from asktwice.data.spreadsheet.values import each, required, typed
-from asktwice.errors import InputError
+from asktwice.data.spreadsheet.sheet import Sheet, header_key, listing, quoted, rows_named
+from asktwice.data.spreadsheet.values import each, is_word, required, typed
 from asktwice.tasks.parts.answer_keys import answer_keys, truth_of
+from asktwice.tasks.parts.item_words import question_of
 from asktwice.tasks.parts.materials import needed_column, refuse_repeats
+from asktwice.tasks.parts.option_columns import option_columns, refuse_unshown_options
 
 _HEADER = "item, prompt and answer"
 # Items have no replies, so `answer` can only be the key, and `id` only the item's.
@@ -25,12 +26,12 @@ _NAMES = {
     "item": ("item", "test_item", "item_id", "id", *USUAL_NAMES["item"]),
     "prompt": ("prompt", "text", "item_text", "sentence"),
     "question": USUAL_NAMES["question"],
-    "answer": ("answer", "correct_answer", "key", "target", "expected", *USUAL_NAMES["answer"]),
+    "answer": ("answer", "correct_answer", "key", "target", "expected", *USUAL_NAMES["answer"], "correct"),
 }
 _EXPECTED = [name for names in _NAMES.values() for name in names]
 # Under these names a column may as well hold numbers or labels, so it is the text only if it holds sentences.
 _PASSAGES = ("passage", "story", "context", "premise", "sentence_text", "stimulus")
-_ONE_OPTION = re.compile(r"(?:option|opt|choice|answer|alternative)([a-z]|\d)")
+_PART_OF_THE_TEXT = re.compile("(?i)passage|story|context|premise|probe|region")
 
 log = logging.getLogger(__name__)
 
@@ -85,7 +86,7 @@ def read_items(path: Table, quoted_in: str = "") -> pd.DataFrame:
 
     Returns those, then `fingerprint`, then `options` unless they are all yes and no, then the file's other columns,
     as numbers or booleans where every cell is one. Prompts lose any one-word instruction, since the setting adds it.
-    A column whose {placeholder} is `quoted_in` some templates stays as it was typed. Any other column of sentences
+    A column whose {placeholder} is `quoted_in` some templates stays as it was typed. Any other text
     that the prompts leave out is named in the log.
     """
     source = item_columns(path)
@@ -93,15 +94,22 @@ def read_items(path: Table, quoted_in: str = "") -> pd.DataFrame:
     refuse_second_header(sheet)
     item = needed_column(sheet, _NAMES["item"], _HEADER)
     needed_column(sheet, (*_NAMES["prompt"], *_NAMES["question"]), _HEADER)
-    answer, prompt = needed_column(sheet, _NAMES["answer"], _HEADER), shown_prompts(source)
+    answer, prompt = _key(sheet), shown_prompts(source)
+    _check_passages(source)
     taken = [
         item.name,
         answer.name,
         source.used.get("prompt", "" if "passage" in source.used else prompt.name),
     ]
-    unsent = _unsent_sentences(sheet, prompt, [*taken, OPTIONS], quoted_in)
-    _refuse_key_of_places(sheet, answer, prompt, unsent)
+    apart = option_columns(sheet, taken)
+    unsent = _unsent_text(source, prompt, [*taken, OPTIONS, *(one.name for one in apart.values())], quoted_in)
+    refuse_unshown_options(sheet, apart, answer, prompt, unsent)
     keys = answer_keys(sheet, answer, sheet.column(OPTIONS))
+    if sheet.column(OPTIONS) is None and (inferred := keys[OPTIONS].iloc[0]):
+        log.warning(
+            f"{sheet.place}: every item's options are the answers under {quoted(str(answer.name))}: "
+            f"{listing(options_in(inferred))}. For others, list each item's in a column `{OPTIONS}`, as in A|B|C."
+        )
     items = pd.DataFrame(
         {
             "item": required(sheet, item, "item"),
@@ -127,21 +135,33 @@ def read_items(path: Table, quoted_in: str = "") -> pd.DataFrame:
     return _with_checks(source, items).reset_index(drop=True)
 
 
-def _unsent_sentences(sheet: Sheet, prompts: pd.Series, taken: Sequence[object], quoted_in: str) -> str:
-    """A message about the columns of sentences that no respondent would see, or ""."""
+def _key(sheet: Sheet) -> pd.Series:
+    """A `target` is as often the word or sentence under study, so it comes last unless it says yes and no."""
+    target, names = sheet.column("target"), _NAMES["answer"]
+    if target is not None and not all(map(truth_of, target)):
+        names = (*(name for name in names if name != "target"), "target")
+    return needed_column(sheet, names, _HEADER)
+
+
+def _unsent_text(source: Columns, prompts: pd.Series, taken: Sequence[object], quoted_in: str) -> str:
+    """A message about the sentences that no respondent would see, or "". A bare question may need any text."""
+    bare = not {"prompt", "passage"} & source.used.keys() and prompts.equals(each(prompts, question_of))
     names = [
         name
-        for name, column in sheet.table.items()
+        for name, column in source.sheet.table.items()
         if name not in taken
         and f"{{{name}}}" not in quoted_in
-        and _holds_sentences(column)
+        and (
+            _holds_sentences(column)
+            or ((bare or _PART_OF_THE_TEXT.search(str(name))) and each(column, is_word, bool).any())
+        )
         and not _are_within(column, prompts)
     ]
     if not names:
         return ""
     return (
-        f"The sentences under {listing(names)} are not part of what is asked, as in "
-        f"{quoted(prompts.iloc[0])}. To send them, put the passage under `prompt` and its question under `question`. "
+        f"The text under {listing(names)} is not part of what is asked, as in {quoted(prompts.iloc[0])}. To send it, "
+        "put the whole passage under `prompt` and its question under `question`. "
     )
 
 
@@ -149,27 +169,14 @@ def _are_within(column: pd.Series, prompts: pd.Series) -> bool:
     return all(cell in prompt for cell, prompt in zip(column, prompts, strict=True))
 
 
-def _refuse_key_of_places(sheet: Sheet, key: pd.Series, prompts: pd.Series, unsent: str) -> None:
-    """Beside a column for each option, a key of 0 and 1 says which option is right, and not no and yes."""
-    options = {
-        place[1]: column
-        for name, column in sheet.table.items()
-        if (place := _ONE_OPTION.fullmatch(header_key(str(name))))
-    }
-    if len(options) < 2 or sheet.column(OPTIONS) is not None or key.str.len().max() > 1:
-        return
-    if all(map(truth_of, key)):  # That does no harm if the option in each such place is that very yes or no.
-        harmless = all(
-            one in options and truth_of(options[one].iloc[at]) == truth_of(one) for at, one in enumerate(key)
-        )
-    else:
-        harmless = all(_are_within(column, prompts) for column in options.values())
-    if not harmless:
-        raise InputError(
-            f"{sheet.place}: {quoted(str(key.name))} seems to say which of "
-            f"{listing(str(column.name) for column in options.values())} is right, and those columns would not be "
-            f"shown. List each item's options in one column `{OPTIONS}`, as in Gus|Tam, and write the right one out "
-            f"as its answer. {unsent}".strip()
+def _check_passages(source: Columns) -> None:
+    """Merged cells leave a passage on the first of its questions only."""
+    if "prompt" in source.used:
+        required(source.sheet, source.need("prompt"), "prompt")
+    elif "passage" in source.used and (empty := source.sheet.table[source.used["passage"]] == "").any():
+        log.warning(
+            f"{source.sheet.place}, {rows_named(empty.index[empty])}: the question is asked with no passage. If it "
+            "shares the one above, repeat that in its row."
         )
 
 
