@@ -6,6 +6,7 @@ channels:
 dependencies:
   - pytorch=2.13.0 # conda picks a GPU build where there is a GPU
   - transformers=5.17.0
+  - psutil=7.2.2
   # For `transformers serve`
   - accelerate=1.13.0
   - fastapi=0.136.3

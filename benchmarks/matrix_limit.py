@@ -31,6 +31,8 @@ def tokens_a_second(layers: list[torch.nn.Linear], rows: int) -> float:
 
 
 if __name__ == "__main__":
-    linear = [one for one in LocalModel(sys.argv[1]).model.modules() if isinstance(one, torch.nn.Linear)]
+    local = LocalModel(sys.argv[1])
+    print("route:", local.stages[0].route.name)  # Choosing it also lays out the weights, as in a run.
+    linear = [one for one in local.model.modules() if isinstance(one, torch.nn.Linear)]
     for batch in sys.argv[2:]:
         print(f"batch {batch}: {tokens_a_second(linear, int(batch)):.1f} tokens a second", flush=True)

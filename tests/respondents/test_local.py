@@ -16,6 +16,7 @@ import httpx
 import pandas as pd
 import pytest
 from support.small_run import stored
+from support.tiny_models import CHAT, GPT2, ask, tiny_model
 
 from asktwice.errors import InputError
 from asktwice.respondents.exchange import Request, RunStopped
@@ -24,30 +25,10 @@ from asktwice.runs.asking import run
 from asktwice.runs.reading import read_run
 from asktwice.runs.scores import score
 
-T5, GPT2 = "google/flan-t5-small", "distilbert/distilgpt2"
+T5 = "google/flan-t5-small"
 START = "Here is a short question for you to answer: "
 ENDS = ("is snow white?", "name a very large grey animal.", "2 + 2", "is snow white?", "is snow")
 PROMPTS = [*(START + end for end in ENDS), "Hi", "Translate to German: the old house is very small."]
-CHAT = "{% for m in messages %}{{ m.role }}: {{ m.content }}\n{% endfor %}assistant:"
-
-
-def ask(model, requests):
-    return [reply for _, reply in sorted(model.ask(requests), key=lambda pair: pair[0])]
-
-
-def tiny_model(folder, kind, template=CHAT, **settings):
-    """A model of some architecture with random weights, GPT-2's tokenizer and a chat template."""
-    import torch
-    import transformers
-
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
-    config = transformers.AutoConfig.for_model(
-        kind, vocab_size=50257, eos_token_id=50256, initializer_range=0.5, **sizes, **settings
-    )
-    transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
-    transformers.AutoTokenizer.from_pretrained(GPT2, chat_template=template).save_pretrained(folder)
-    return str(folder)
 
 
 @pytest.fixture(scope="module", params=[T5, GPT2])
@@ -196,7 +177,7 @@ def test_sampling_follows_the_tempered_distribution_and_each_requests_seed():
 def test_vectors_depend_neither_on_the_batch_nor_on_earlier_replies(model):
     requests = [Request(word, embed=True) for word in ("Axe", "Grinding disk of steel", "Toad")]
     alone = ask(LocalModel(model.name), requests[2:])
-    ask(model, [Request("Hello", 2)])  # This changes how a causal model attends.
+    ask(model, [Request("Hello", 2)])  # This changes the linear layers.
     together = ask(model, requests)
     assert together[2].vector == pytest.approx(alone[0].vector, abs=1e-2, rel=1e-3)
     assert together[0].vector != pytest.approx(alone[0].vector, abs=1e-2, rel=1e-3)

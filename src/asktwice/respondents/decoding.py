@@ -6,85 +6,104 @@ nor give each row its own random stream.
 
 import random
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Generator, Iterator, Sequence
+from functools import partial
 
-import torch
-
-from asktwice.respondents.exchange import Request, Tokens
-from asktwice.respondents.packed import PackedBatch, can_pack
-from asktwice.respondents.padded import PaddedBatch
-
-# Sequences that grow together. After `advance`, `logits` (rows x vocabulary) is for each row's next token.
-Batch = PackedBatch | PaddedBatch
+from asktwice.respondents.batch import Batch, Route, Stage
+from asktwice.respondents.drawing import next_tokens
+from asktwice.respondents.exchange import Tokens
+from asktwice.respondents.memory import Width
 
 
-def empty_batch(model: Any) -> Batch:
-    """The faster kind of batch that a model allows."""
-    return PackedBatch(model) if can_pack(model) else PaddedBatch(model)
+class Row:
+    """A reply that is being written. It draws one chance for each token, from a random stream of its own.
+
+    With `apart`, the prompt goes to an encoder and the reply to a decoder. Otherwise they are one text.
+    """
+
+    def __init__(self, number: int, prompt: Tokens, temperature: float, seed: int, *, apart: bool) -> None:
+        self.number, self.prompt, self.temperature = number, prompt, temperature
+        self._seed, self._apart = seed, apart
+        self._begin()
+
+    def _begin(self) -> None:
+        self.written: list[int] = []
+        self._stream = random.Random(self._seed)
+        self.chance = self._stream.random()
+
+    def write(self, token: int) -> None:
+        self.written.append(token)
+        self.chance = self._stream.random()
+
+    @property
+    def length(self) -> int:
+        """How much of the model's window the row takes up, when it is read for its next token."""
+        return len(self.written) + (1 if self._apart else len(self.prompt))
+
+    def joining(self) -> Tokens:
+        """What a batch must read to take the row up. A reply that is apart from its prompt is written again."""
+        if self._apart:
+            self._begin()
+        return (*self.prompt, *self.written)
 
 
 def generate(
-    batch: Batch,
-    prompts: Sequence[Tokens],
-    requests: Sequence[Request],
-    *,
-    width: int,
-    window: int,
-    ended: Callable[[int, list[int]], bool],
+    stages: Sequence[Stage],
+    rows: Sequence[Row],
+    width: Callable[[Stage, Sequence[Row]], Width],
+    finished: Callable[[Row], bool],
     wrote: Callable[[int], None],
-) -> Iterator[tuple[int, list[int]]]:
-    """Each prompt's number and new tokens, as it finishes.
+) -> Iterator[Row]:
+    """Each row as it is `finished`. `wrote` is told the tokens of each step."""
+    for stage in stages:
+        due = [row for row in rows if row.length <= stage.longest]
+        rows = [row for row in rows if row.length > stage.longest]
+        if due:
+            rows += yield from _write(stage, due, width(stage, due), finished, wrote)
 
-    At most `width` are under way at once, and none outgrows `window`. `ended` says from a prompt's number and
-    its new tokens whether the reply is whole, and `wrote` is told the tokens of each step.
-    """
-    streams = [random.Random(request.seed) for request in requests]
-    written: list[list[int]] = [[] for _ in requests]
-    waiting = deque(range(len(requests)))
-    active: list[int] = []
+
+def _write(
+    stage: Stage, rows: list[Row], width: Width, finished: Callable[[Row], bool], wrote: Callable[[int], None]
+) -> Generator[Row, None, list[Row]]:
+    """Yields the rows that finish within a stage, and returns those that outgrow it."""
+    route, outgrown = stage.route, list[Row]()
+    waiting = deque(sorted(rows, key=lambda row: route.rank(row.joining())))
+    batch, active, kept = route.empty_batch(), list[Row](), list[int]()
     while waiting or active:
-        free = width - len(active) if batch.refills or not active else 0
-        joining = [waiting.popleft() for _ in range(min(free, len(waiting)))]
-        batch.advance([written[row][-1] for row in active], [prompts[row] for row in joining])
-        active += joining
+        joining = _admitted(route, waiting, len(active), width.rows)
+        tokens = width.attempt(len(active) + len(joining), partial(_step, batch, kept, active, joining))
+        active = active + joining
+        if tokens is None:
+            waiting.extendleft(reversed(active))
+            batch, active, kept = route.empty_batch(), [], []
+            continue
         wrote(len(active))
-        going = []
-        likeliest = batch.logits.argmax(dim=1).tolist()
-        for place, row in enumerate(active):
-            temperature = requests[row].temperature
-            token = (
-                _draw(batch.logits[place] / temperature, streams[row]) if temperature else likeliest[place]
-            )
-            written[row].append(token)
-            full = len(written[row]) >= requests[row].max_tokens or batch.length(place) + 1 >= window
-            if full or ended(row, written[row]):
-                yield row, written[row]
+        kept = []
+        for place, (row, token) in enumerate(zip(active, tokens, strict=True)):
+            row.write(token)
+            if finished(row):
+                yield row
+            elif row.length > stage.longest:
+                outgrown.append(row)
             else:
-                going.append(place)
-        active = [active[place] for place in going]
-        batch.keep(going)
+                kept.append(place)
+        active = [active[place] for place in kept]
+    return outgrown
 
 
-def _draw(logits: torch.Tensor, stream: random.Random) -> int:
-    cumulative = logits.softmax(dim=0).cpu().double().cumsum(dim=0)
-    return int(torch.searchsorted(cumulative, stream.random() * cumulative[-1]))
+def _admitted(route: Route, waiting: deque[Row], under_way: int, width: int) -> list[Row]:
+    """Take from the queue the rows that can join a batch now."""
+    free = width - under_way
+    joining: list[Row] = []
+    while waiting and len(joining) < free >= route.refill_at * width:
+        if route.one_length and joining and len(waiting[0].joining()) != len(joining[0].joining()):
+            break
+        joining.append(waiting.popleft())
+    return joining
 
 
-def weigh(batch: Batch, prompts: Sequence[Tokens], candidates: Sequence[tuple[int, Tokens]]) -> list[float]:
-    """For each (prompt's number, tokens), the log-probability that the prompt goes on with those tokens."""
-    totals = [0.0] * len(candidates)
-    places = {number: row for number, (row, _) in enumerate(candidates)}
-    batch.advance([], prompts)
-    step = 0
-    while True:
-        logprobs = batch.logits.log_softmax(dim=1).cpu()
-        for number, place in places.items():
-            totals[number] += float(logprobs[place, candidates[number][1][step]])
-        going = [number for number in places if len(candidates[number][1]) > step + 1]
-        batch.keep([places[number] for number in going])
-        if not going:
-            return totals
-        batch.advance([candidates[number][1][step] for number in going])
-        places = {number: place for place, number in enumerate(going)}
-        step += 1
+def _step(batch: Batch, kept: list[int], active: list[Row], joining: list[Row]) -> list[int]:
+    batch.keep(kept)
+    batch.advance([row.written[-1] for row in active], [row.joining() for row in joining])
+    rows = active + joining
+    return next_tokens(batch.logits, [row.temperature for row in rows], [row.chance for row in rows])

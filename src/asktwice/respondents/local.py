@@ -1,23 +1,26 @@
 """A Hugging Face model on this machine, causal or encoder-decoder."""
 
-import hashlib
 import importlib.util
-import inspect
 import logging
 import re
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from datetime import date
-from functools import cached_property, partial
-from pathlib import Path
-from typing import Any
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from asktwice.data.sources import offline
 from asktwice.errors import option
 from asktwice.respondents import thinking
 from asktwice.respondents.chat_template import ChatTemplate
+from asktwice.respondents.checkpoint import Checkpoint
 from asktwice.respondents.exchange import LENGTH, NEXT_QUESTION, STOP, Reply, Request, RunStopped, Tokens
+
+if TYPE_CHECKING:  # These need torch.
+    from asktwice.respondents.batch import Stage
+    from asktwice.respondents.memory import Width
+
+log = logging.getLogger(__name__)
 
 _SORTED_AT_ONCE = 8192  # Requests. A large study need not be tokenised in full before its first reply.
 _NEXT_QUESTION = re.compile("|".join(NEXT_QUESTION))
@@ -29,6 +32,7 @@ class LocalModel:
 
     `template_args` go to the chat template. One that writes the date into its prompts is told that it is `today`.
     The attribute `dtype` names the precision in use, which for "auto" is the one that the configuration states.
+    Without a `batch_size`, batches are sized from free memory.
     """
 
     def __init__(
@@ -46,35 +50,17 @@ class LocalModel:
                 f"Running {model} on this machine needs torch and transformers. Use `make run`, or install "
                 f'them with `pip install ".[models]"`. For a model on a server, give {option("base_url")}.'
             )
-        self.name, self.batch_size = model, batch_size or 32
+        self.name, self.batch_size = model, batch_size
         self.template_args, self.today = dict(template_args or {}), today or date.today()
-        self._source = {"revision": revision, "local_files_only": offline(), "trust_remote_code": False}
         self._shown: dict[int, bool] = {}
-        self.config = self._load("AutoConfig")
-        self.dtype = _published_dtype(self.config) if dtype == "auto" else dtype
-        if Path(model).is_dir():
-            self.revision = _folder_digest(Path(model))
-        else:
-            self.revision = self._source["revision"] = self.config._commit_hash
-
-    def _load(self, kind: str, **options: Any) -> Any:
-        import transformers
-
-        transformers.logging.disable_progress_bar()
-        logging.getLogger("transformers.modeling_utils").addFilter(_worth_showing)
-        try:
-            return getattr(transformers, kind).from_pretrained(self.name, **self._source, **options)
-        except (OSError, ValueError, ImportError) as error:
-            cause = str(error).strip().splitlines()[0]
-            raise RunStopped(
-                f"Cannot load the model {self.name}: {cause} "
-                f"Check the name or the folder. For a model on a server, give {option('base_url')}."
-            ) from None
+        self._checkpoint = Checkpoint(model, revision)
+        self.config, self.revision = self._checkpoint.config, self._checkpoint.revision
+        self.dtype = self._checkpoint.dtype if dtype == "auto" else dtype
 
     @cached_property
     def tokenizer(self) -> Any:
         """The model's tokenizer."""
-        return self._load("AutoTokenizer")
+        return self._checkpoint.load("AutoTokenizer")
 
     @cached_property
     def template(self) -> ChatTemplate:
@@ -86,17 +72,67 @@ class LocalModel:
         """The network, on a GPU where there is one."""
         import torch
 
-        from asktwice.respondents.cpu import speed_up
-
-        kind = "AutoModelForSeq2SeqLM" if self.config.is_encoder_decoder else "AutoModelForCausalLM"
-        model = self._load(kind, dtype=getattr(torch, self.dtype))
-        if "past_key_values" not in inspect.signature(model.forward).parameters:
-            raise RunStopped(
-                f"{self.name} keeps no attention cache. Serve it, and give {option('base_url')}."
+        gpu = torch.accelerator.current_accelerator(check_available=True)
+        if gpu and self.dtype == "float32":
+            log.warning(
+                "%s will run on the GPU in float32. A new run with %s would take half the memory and should be faster.",
+                self.name,
+                option("dtype", "bfloat16" if self._checkpoint.dtype == "float32" else "auto"),
             )
-        model.to(torch.accelerator.current_accelerator(check_available=True) or "cpu").eval()
-        speed_up(model)
-        return model
+        return self._checkpoint.network(self.dtype).to(gpu or "cpu")
+
+    @cached_property
+    def as_on_gpu(self) -> bool:
+        """Whether batches are of a GPU's kind and size. Tests and benchmarks set it, to run that code on a CPU."""
+        return self.model.device.type != "cpu"
+
+    @cached_property
+    def stages(self) -> list["Stage"]:
+        """The routes by which the model writes, each proven against its plain forward pass."""
+        import torch
+        import transformers
+
+        from asktwice.respondents.proof import SENTENCE, Proof
+        from asktwice.respondents.routes import PLAIN, proven_stages
+
+        if saved := self._checkpoint.other_purpose():
+            self._refuse(f"it was saved as {saved}, which transformers does not load as a language model")
+        model, text = self.model, tuple(self.tokenizer.encode(SENTENCE))
+        with torch.inference_mode():
+            proof = Proof(model, text)
+            if not proof.gives_numbers():
+                self._stop_at_nan()
+            if not proof.is_causal:
+                # Some layers lose their causal mask under fused attention, as Doge's and UMT5's do.
+                for part in model.modules():
+                    if isinstance(part, transformers.PreTrainedModel):
+                        part.config._attn_implementation = "eager"
+                proof = Proof(model, text)
+            if not (proof.is_causal or self.config.is_encoder_decoder):
+                self._refuse("it is an encoder, whose tokens also see those that follow them")
+            stages = proven_stages(model, proof, self._window, as_on_gpu=self.as_on_gpu)
+        if stages[0].route.name == PLAIN:
+            log.warning(
+                "%s will be slow: no batch gave its plain logits, so it reads the whole text for each token.",
+                self.name,
+            )
+        return stages
+
+    def _refuse(self, cause: str) -> NoReturn:
+        raise RunStopped(
+            f"{self.name} cannot answer questions: {cause}. Choose a causal or encoder-decoder language model, or ask "
+            f"this one only for {option('tasks', 'vectors')}."
+        )
+
+    def _stop_at_nan(self) -> NoReturn:
+        if untrained := self._checkpoint.untrained:
+            raise RunStopped(
+                f"The files of {self.name} lack weights that it needs, such as {untrained[-1]}, so that part was never "
+                "trained. Choose a checkpoint of the whole language model."
+            )
+        wider = "bfloat16" if self.dtype == "float16" else "float32"
+        way_out = "Check its files." if self.dtype == wider else f"Start again with {option('dtype', wider)}."
+        raise RunStopped(f"In {self.dtype}, {self.name} gives NaN or infinity in place of numbers. {way_out}")
 
     def ask(
         self, requests: Sequence[Request], wrote: Callable[[int], None] = lambda tokens: None
@@ -104,43 +140,61 @@ class LocalModel:
         """Each request's position and its reply, as they finish. The requests are all of one kind."""
         import torch
 
+        from asktwice.respondents.drawing import NotANumber
+        from asktwice.respondents.memory import is_lack_of_memory
+
         # As a decorator, inference mode is left whenever the generator hands over a reply.
         answer = torch.inference_mode()(self._embed if requests[0].embed else partial(self._answer, wrote))
         try:
             for first in range(0, len(requests), _SORTED_AT_ONCE):
                 for position, reply in answer(requests[first : first + _SORTED_AT_ONCE]):
                     yield first + position, reply
-        except torch.OutOfMemoryError:
+        except NotANumber:
+            self._stop_at_nan()
+        except (RuntimeError, MemoryError) as error:
+            if not is_lack_of_memory(error):
+                raise
+            halving = f"start again with {option('dtype', 'bfloat16')}, " if self.dtype == "float32" else ""
             raise RunStopped(
-                f"The GPU ran out of memory for {self.name}. Resume with a smaller {option('batch_size')}, or start "
-                f"again with {option('dtype', 'bfloat16')}."
+                f"There is too little memory for {self.name}, even for one request at a time. Free some and resume, "
+                f"{halving}or serve the model and give {option('base_url')}."
             ) from None
 
     def _answer(
         self, wrote: Callable[[int], None], requests: Sequence[Request]
     ) -> Iterator[tuple[int, Reply]]:
-        from asktwice.respondents.decoding import empty_batch
-
-        batch, prompts = empty_batch(self.model), [self._encode(request) for request in requests]
-        order = []
-        # Neighbours in a packed batch share their beginnings, and those in a padded one should share their length.
-        for i in sorted(
-            range(len(prompts)), key=lambda i: (0 if batch.refills else len(prompts[i]), prompts[i])
-        ):
-            if len(prompts[i]) < self._window:
-                order.append(i)
+        prompts = {}
+        for number, prompt in enumerate(map(self._encode, requests)):
+            if len(prompt) < self._window:
+                prompts[number] = prompt
             else:
                 yield (
-                    i,
-                    Reply(error=f"The prompt has {len(prompts[i])} tokens; the model takes {self._window}."),
+                    number,
+                    Reply(error=f"The prompt has {len(prompt)} tokens; the model takes {self._window}."),
                 )
-        asked = (batch, [prompts[i] for i in order], [requests[i] for i in order])
-        for row, fields in self._weigh(*asked) if requests[0].options else self._generate(*asked, wrote):
-            yield order[row], Reply(prompt_tokens=len(prompts[order[row]]), **fields)
+        replies = (
+            self._weigh(prompts, requests)
+            if requests[0].options
+            else self._generate(prompts, requests, wrote)
+        )
+        for number, fields in replies:
+            yield number, Reply(prompt_tokens=len(prompts[number]), **fields)
 
-    @property
+    @cached_property
     def _window(self) -> int:
-        return getattr(self.config.get_text_config(), "max_position_embeddings", None) or 10**9
+        from asktwice.respondents.routes import UNLIMITED
+
+        stated = getattr(self.config.get_text_config(), "max_position_embeddings", None) or 0
+        return stated if stated > 0 else UNLIMITED
+
+    def _width(self, token_bytes: int, prompt: int, whole: int) -> "Width":
+        """The size of a batch whose rows have prompts of up to `prompt` tokens, and grow to `whole`."""
+        from asktwice.respondents import memory
+
+        most = memory.MOST_ON_A_GPU if self.as_on_gpu else memory.MOST_ON_A_CPU
+        return memory.Width(
+            self.batch_size or min(most, memory.rows_that_fit(self.model, token_bytes, prompt, whole))
+        )
 
     def rendered(self, request: Request) -> str:
         """A request as the text that the model reads."""
@@ -153,26 +207,46 @@ class LocalModel:
         return tuple(self.tokenizer.encode(text, add_special_tokens=not self.template.exists))
 
     def _generate(
-        self, batch: Any, prompts: Sequence[Tokens], requests: Sequence[Request], wrote: Callable[[int], None]
+        self, prompts: Mapping[int, Tokens], requests: Sequence[Request], wrote: Callable[[int], None]
     ) -> Iterator[tuple[int, dict]]:
-        from asktwice.respondents.decoding import generate
+        from asktwice.respondents.decoding import Row, generate
 
-        stated = self.model.generation_config.eos_token_id
+        stages, stated = self.stages, self.model.generation_config.eos_token_id
         ends = {*(stated if isinstance(stated, list) else [stated]), self.tokenizer.eos_token_id}
         runs_on = [bool(request.examples) and not self.template.exists for request in requests]
 
-        def ended(row: int, tokens: list[int]) -> bool:
-            return tokens[-1] in ends or bool(
-                runs_on[row] and _NEXT_QUESTION.search(self._decode(tokens[-_LONGEST_STOP:]))
+        def ended(row: Row) -> bool:
+            return row.written[-1] in ends or bool(
+                runs_on[row.number] and _NEXT_QUESTION.search(self._decode(row.written[-_LONGEST_STOP:]))
             )
 
-        for row, tokens in generate(
-            batch, prompts, requests, width=self.batch_size, window=self._window, ended=ended, wrote=wrote
-        ):
+        def finished(row: Row) -> bool:
+            return (
+                len(row.written) >= requests[row.number].max_tokens
+                or row.length >= self._window
+                or ended(row)
+            )
+
+        def width(stage: "Stage", rows: Sequence[Row]) -> "Width":
+            whole = max(len(row.prompt) + requests[row.number].max_tokens for row in rows)
+            read = max(len(row.joining()) for row in rows)
+            return self._width(stage.token_bytes, read, min(whole, stage.longest, self._window))
+
+        apart = self.config.is_encoder_decoder
+        rows = [
+            Row(number, prompt, requests[number].temperature or 0, requests[number].seed, apart=apart)
+            for number, prompt in prompts.items()
+        ]
+        for row in generate(stages, rows, width, finished, wrote):
+            number, tokens = row.number, row.written
             text = self._decode(tokens[:-1] if tokens[-1] in ends else tokens)
-            text = _NEXT_QUESTION.split(text)[0] if runs_on[row] else self._opening(requests[row]) + text
-            finish = STOP if ended(row, tokens) else LENGTH
-            yield row, {"text": text, "finish": finish, "completion_tokens": len(tokens)}
+            text = (
+                _NEXT_QUESTION.split(text)[0] if runs_on[number] else self._opening(requests[number]) + text
+            )
+            yield (
+                number,
+                {"text": text, "finish": STOP if ended(row) else LENGTH, "completion_tokens": len(tokens)},
+            )
 
     def _decode(self, tokens: list[int]) -> str:
         """Text without special tokens, other than those that mark thinking."""
@@ -187,29 +261,36 @@ class LocalModel:
         return thinking.opened_by(self.template.rendered(request)) if self.template.exists else ""
 
     def _weigh(
-        self, batch: Any, prompts: Sequence[Tokens], requests: Sequence[Request]
+        self, prompts: Mapping[int, Tokens], requests: Sequence[Request]
     ) -> Iterator[tuple[int, dict]]:
-        from asktwice.respondents.decoding import weigh
+        from asktwice.respondents.routes import plain_stage
+        from asktwice.respondents.weighing import Choice, weigh
 
         if opening := self._opening(requests[0]).strip():
             raise RunStopped(
                 f"The chat template of {self.name} opens a thought ({opening}), so the next token is no answer. Leave "
                 f"out {option('forced_choice')}, or give {option('template_args')} {thinking.HOW_TO_SWITCH_OFF}."
             )
-        for first in range(0, len(requests), self.batch_size):
-            some = slice(first, first + self.batch_size)
-            spellings = [
-                (row, answer, tokens)
-                for row, request in enumerate(requests[some])
-                for answer in request.options
-                for tokens in self._spellings(answer)
-            ]
-            totals = weigh(batch, prompts[some], [(row, tokens) for row, _, tokens in spellings])
-            found: list[dict[str, float]] = [{} for _ in requests[some]]
-            for (row, answer, _), total in zip(spellings, totals, strict=True):
-                found[row][answer] = float(np.logaddexp(found[row].get(answer, -np.inf), total))
-            for row, logprobs in enumerate(found, start=first):
-                yield row, {"logprobs": {answer: round(value, 4) for answer, value in logprobs.items()}}
+
+        def width(stage: "Stage", choices: Sequence[Choice]) -> "Width":
+            # An ending of several tokens takes a row of its own.
+            rows = max(sum(len(ending) > 1 for ending in choice.endings) for choice in choices)
+            longest = max(len(choice.prompt) for choice in choices)
+            return self._width(stage.token_bytes * max(rows, 1), longest, longest)
+
+        spellings, choices = cache(self._spellings), []
+        for number, prompt in prompts.items():
+            endings = [tokens for answer in requests[number].options for tokens in spellings(answer)]
+            choices.append(
+                Choice(number, prompt, 1 if self.config.is_encoder_decoder else len(prompt), endings)
+            )
+        for choice, totals in weigh(self.stages, plain_stage(self.model), choices, width):
+            total = dict(zip(choice.endings, totals, strict=True))
+            logprobs = {
+                answer: round(float(np.logaddexp.reduce([total[tokens] for tokens in spellings(answer)])), 4)
+                for answer in requests[choice.number].options
+            }
+            yield choice.number, {"logprobs": logprobs}
 
     def _spellings(self, option: str) -> list[Tokens]:
         """An option as given, in lower case and capitalised. In running text it follows a space."""
@@ -218,45 +299,25 @@ class LocalModel:
         return sorted({tuple(self.tokenizer.encode(text, add_special_tokens=False)) for text in texts})
 
     def _embed(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
-        """The last hidden layer (of the encoder, where there is one), averaged over the text's tokens."""
-        from asktwice.respondents.padded import padded
+        """The last hidden layer (of the encoder, where there is one), averaged over the text's tokens.
+
+        Each text is read alone. They are few and short, and padding changes some architectures' states.
+        """
+        import torch
 
         tokenizer, encoder = self.tokenizer, self.config.is_encoder_decoder
         network = self.model.get_encoder() if encoder else self.model.base_model
         # A causal model's first position is a large outlier whatever the word, so a start token takes it.
         start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
-        for first in range(0, len(requests), self.batch_size):
-            texts = [request.prompt for request in requests[first : first + self.batch_size]]
+        for number, request in enumerate(requests):
             if encoder or start is None:
-                rows = [tuple(tokenizer.encode(text)) for text in texts]
+                row = tokenizer.encode(request.prompt)
             else:
-                rows = [(start, *tokenizer.encode(text, add_special_tokens=False)) for text in texts]
-            ids, mask = padded(rows, self.model.device, left=False)
-            states = network(input_ids=ids, attention_mask=mask).last_hidden_state.float()
-            for i, row in enumerate(rows):
-                words = [place for place, token in enumerate(row) if token not in tokenizer.all_special_ids]
-                mean = states[i, words or list(range(len(row)))].mean(dim=0).tolist()
-                yield first + i, Reply(vector=[float(f"{x:.5g}") for x in mean], prompt_tokens=len(row))
-
-
-def _published_dtype(config: Any) -> str:
-    """The half precision that a configuration states, or else float32. It is the same on every machine."""
-    stated = str(config.dtype or config.get_text_config().dtype).removeprefix("torch.")
-    return stated if stated in ("bfloat16", "float16") else "float32"
-
-
-def _worth_showing(record: logging.LogRecord) -> bool:
-    """Every FLAN-T5 checkpoint draws a warning about untied weights, which are loaded as they should be."""
-    return "we will NOT tie them" not in record.getMessage()
-
-
-def _folder_digest(folder: Path) -> str:
-    """A folder's stand-in for a revision: a hash of samples from all along its settings and weights."""
-    digest = hashlib.sha256()
-    for path in sorted(folder.iterdir()):
-        if path.suffix in {".json", ".jinja", ".safetensors", ".bin"} and path.is_file():
-            with path.open("rb") as file:
-                for offset in range(0, path.stat().st_size, 2**24):
-                    file.seek(offset)
-                    digest.update(file.read(2**17))
-    return f"files-{digest.hexdigest()[:16]}"
+                row = [start, *tokenizer.encode(request.prompt, add_special_tokens=False)]
+            ids = torch.tensor([row], device=self.model.device)
+            states = network(input_ids=ids, attention_mask=torch.ones_like(ids)).last_hidden_state[0].float()
+            words = [place for place, token in enumerate(row) if token not in tokenizer.all_special_ids]
+            mean = states[words or list(range(len(row)))].mean(dim=0).tolist()
+            if not np.isfinite(mean).all():
+                self._stop_at_nan()
+            yield number, Reply(vector=[float(f"{x:.5g}") for x in mean], prompt_tokens=len(row))

@@ -1,13 +1,14 @@
-"""A batch of rows padded to one length, which suits any model and device. Import this only when a model is asked."""
+"""Batches that use the model's own cache, for models that cannot be packed."""
 
-import inspect
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 
 import torch
-from transformers.modeling_outputs import BaseModelOutput
 
+from asktwice.respondents import caches
 from asktwice.respondents.exchange import Tokens
+from asktwice.respondents.plain import accepted, start_token
 
 
 def padded(rows: Sequence[Tokens], device: Any, *, left: bool) -> tuple[torch.Tensor, torch.Tensor]:
@@ -23,64 +24,116 @@ def padded(rows: Sequence[Tokens], device: Any, *, left: bool) -> tuple[torch.Te
 
 
 class PaddedBatch:
-    """A `Batch` whose rows start together. They leave as they finish, and new ones join once it is empty."""
+    """A `Batch` whose new prompts are read in a pass of their own, and then join the rows under way.
 
-    refills = False
+    One that `refills` drops the padding that no row needs any more. If its rows are all of `one_length`, the model is
+    given neither a mask nor positions, and counts for itself.
+    """
+
     logits: torch.Tensor
-    _mask: torch.Tensor
 
-    def __init__(self, model: Any) -> None:
-        self._model = model
-        self._accepts = inspect.signature(model.forward).parameters
+    def __init__(self, model: Any, *, refills: bool = False, one_length: bool = False) -> None:
+        self._model, self._refills, self._one_length = model, refills, one_length
+        self._cache_name = next(iter(accepted(model, past_key_values=None, cache_params=None)))
         self._cache: Any = None
-        self._encoded: torch.Tensor | None = None
+        self._lengths: list[int] = []  # Each row's tokens in the decoder, without padding.
+        self._places = 0  # The length of the rows with their padding.
+        # For an encoder-decoder: the type of the encoder's output, its last hidden states and their mask.
+        self._encoded: tuple[type, torch.Tensor, torch.Tensor] | None = None
 
-    def length(self, row: int) -> int:
-        """How much of the model's window a row has used, padding included."""
-        return self._mask.shape[1] if self._encoded is None else self._cache.get_seq_length()
+    def token_bytes(self) -> int:
+        return caches.token_bytes(self._cache)
 
     def keep(self, rows: list[int]) -> None:
-        """Go on with these rows only. A row may be named more than once."""
+        if rows == list(range(len(self._lengths))):
+            return
+        self._lengths = [self._lengths[place] for place in rows]
         if not rows:
-            self._cache = None
-        elif rows != list(range(len(self._mask))):
-            index = torch.tensor(rows, device=self._mask.device)
-            self._cache.reorder_cache(index)
-            self._mask, self.logits = self._mask[index], self.logits[index]
-            if self._encoded is not None:
-                self._encoded = self._encoded[index]
+            self._cache, self._encoded, self._places = None, None, 0
+            return
+        if self._refills:
+            self._places = max(self._lengths)
+            caches.trim(self._cache, self._places)
+        index = torch.tensor(rows, device=self._model.device)
+        caches.reorder(self._cache, index)
+        self.logits = self.logits[index]
+        if self._encoded:
+            kind, states, mask = self._encoded
+            self._encoded = kind, states[index], mask[index]
 
     def advance(self, tokens: list[int], joining: Sequence[Tokens] = ()) -> None:
-        """Add one token to each row or, in an empty batch, a row for each prompt in `joining`."""
-        if joining:
+        if not tokens:
             return self._start(joining)
-        ids = torch.tensor(tokens, device=self._mask.device)[:, None]
-        if self._encoded is None:
-            self._mask = torch.cat([self._mask, torch.ones_like(ids)], dim=1)
-        self._forward(ids)
+        self._lengths = [length + 1 for length in self._lengths]
+        self._forward(torch.tensor(tokens, device=self._model.device)[:, None])
+        if joining:
+            new = PaddedBatch(self._model)
+            new._start(joining)
+            self._join(new)
 
     def _start(self, prompts: Sequence[Tokens]) -> None:
         model, distinct = self._model, list(dict.fromkeys(prompts))
-        ids, mask = padded(distinct, model.device, left=not model.config.is_encoder_decoder)
-        self._mask = mask
+        rows = distinct
         if model.config.is_encoder_decoder:
-            self._encoded = model.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state
-            start = model.generation_config.decoder_start_token_id
-            # T5Gemma names no start token. transformers then begins with BOS, and so does this.
-            ids = torch.full_like(
-                ids[:, :1], model.generation_config.bos_token_id if start is None else start
-            )
-        self._forward(ids)
+            ids, mask = padded(distinct, model.device, left=False)
+            output = model.get_encoder()(input_ids=ids, attention_mask=mask)
+            self._encoded = type(output), output.last_hidden_state, mask
+            rows = [(start_token(model),)] * len(distinct)
+        self._lengths = [len(row) for row in rows]
+        self._forward(padded(rows, model.device, left=True)[0])
         self.keep([distinct.index(prompt) for prompt in prompts])
 
+    def _join(self, new: "PaddedBatch") -> None:
+        caches.join(self._cache, new._cache)
+        self._lengths, self._places = self._lengths + new._lengths, max(self._places, new._places)
+        self.logits = torch.cat([self.logits, new.logits])
+        if self._encoded and new._encoded:
+            (kind, states, mask), (_, new_states, new_mask) = self._encoded, new._encoded
+            self._encoded = kind, caches.stacked(states, new_states, 1), caches.stacked(mask, new_mask, 1)
+
     def _forward(self, ids: torch.Tensor) -> None:
-        inputs: dict[str, Any]
-        if self._encoded is not None:
-            inputs = {"decoder_input_ids": ids, "encoder_outputs": BaseModelOutput(self._encoded)}
+        model = self._model
+        self._places += ids.shape[1]
+        padding = self._places - torch.tensor(self._lengths, device=ids.device)
+        positions = torch.arange(self._places, device=ids.device) - padding[:, None]
+        mask, positions = (positions >= 0).long(), positions[:, -ids.shape[1] :].clamp(min=0)
+        inputs: dict[str, Any] = {self._cache_name: self._cache, "use_cache": True}
+        if self._encoded:
+            kind, states, encoder_mask = self._encoded
+            inputs |= {"decoder_input_ids": ids, "attention_mask": encoder_mask}
+            inputs["encoder_outputs"] = kind(last_hidden_state=states)
+            if min(self._lengths) < self._places:
+                inputs |= {"decoder_attention_mask": mask} | accepted(model, decoder_position_ids=positions)
         else:
-            positions = (self._mask.cumsum(dim=1) - 1).clamp(min=0)[:, -ids.shape[1] :]
-            optional = {"position_ids": positions, "logits_to_keep": 1}
-            inputs = {"input_ids": ids} | {k: v for k, v in optional.items() if k in self._accepts}
-        output = self._model(**inputs, attention_mask=self._mask, past_key_values=self._cache, use_cache=True)
-        self._cache = output.past_key_values
-        self.logits = output.logits[:, -1].float()
+            inputs |= {"input_ids": ids} | accepted(model, logits_to_keep=1)
+            if not self._one_length:
+                inputs |= {"attention_mask": mask} | accepted(model, position_ids=positions)
+        output = model(**inputs)
+        self._cache, self.logits = output[self._cache_name], output.logits[:, -1].float()
+
+
+class SeparateRows:
+    """A `Batch` whose rows each have a cache and a forward pass of their own, as under `generate`."""
+
+    logits: torch.Tensor
+
+    def __init__(self, model: Any) -> None:
+        self._model = model
+        self._rows: list[PaddedBatch] = []
+
+    def token_bytes(self) -> int:
+        return self._rows[0].token_bytes()
+
+    def keep(self, rows: list[int]) -> None:
+        kept: list[PaddedBatch] = []
+        for row in (self._rows[place] for place in rows):
+            kept.append(deepcopy(row, {id(self._model): self._model}) if row in kept else row)
+        self._rows = kept
+
+    def advance(self, tokens: list[int], joining: Sequence[Tokens] = ()) -> None:
+        for row, token in zip(self._rows, tokens, strict=True):
+            row.advance([token])
+        for prompt in joining:
+            self._rows.append(PaddedBatch(self._model, one_length=True))
+            self._rows[-1].advance([], [prompt])
+        self.logits = torch.cat([row.logits for row in self._rows])

@@ -1,0 +1,49 @@
+"""What every kind of batch can do. Import this, and each kind, only when a model is asked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import torch
+
+from asktwice.respondents.exchange import Tokens
+
+
+class Batch(Protocol):
+    """Sequences that grow together. After `advance`, `logits` (rows x vocabulary) is for each row's next token."""
+
+    logits: torch.Tensor
+
+    def advance(self, tokens: list[int], joining: Sequence[Tokens] = ()) -> None:
+        """Add one token to each row, and then a row for each prompt in `joining`."""
+
+    def keep(self, rows: list[int]) -> None:
+        """Go on with these rows only. A row may be named more than once."""
+
+    def token_bytes(self) -> int:
+        """The memory that one token of one row takes, once a prompt has been read."""
+
+
+@dataclass(frozen=True)
+class Route:
+    """One way of batching a model's rows."""
+
+    name: str
+    empty_batch: Callable[[], Batch]
+    # The share of a batch's places that must be free before prompts join. At 1 they wait until it is empty.
+    refill_at: float = 0
+    by_length: bool = False  # Whether neighbours should be of similar length, or else begin alike.
+    one_length: bool = False  # Whether the rows of a batch must all be of the same length.
+
+    def rank(self, prompt: Tokens) -> tuple[int, Tokens]:
+        """The key by which prompts are put in order."""
+        return len(prompt) if self.by_length else 0, prompt
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The route of rows with up to `longest` tokens. A row that outgrows it is read anew by the next stage."""
+
+    route: Route
+    longest: int
+    token_bytes: int

@@ -1,0 +1,69 @@
+"""Choosing how a model is run: by the fastest route that proves itself, for each range of lengths."""
+
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import product
+from typing import Any
+
+from asktwice.respondents import cpu
+from asktwice.respondents.batch import Route, Stage
+from asktwice.respondents.packed import PackedBatch
+from asktwice.respondents.packing import packs_up_to
+from asktwice.respondents.padded import PaddedBatch, SeparateRows
+from asktwice.respondents.plain import PlainBatch
+from asktwice.respondents.proof import LONGEST_ROW, Proof
+from asktwice.respondents.slotted import SlottedBatch
+
+UNLIMITED = 10**9  # The window of a model that states none.
+PLAIN = "one whole text at a time"
+
+
+def plain_stage(model: Any) -> Stage:
+    """The stage that needs no proof."""
+    return Stage(Route(PLAIN, partial(PlainBatch, model)), UNLIMITED, 0)
+
+
+def proven_stages(model: Any, proof: Proof, window: int, *, as_on_gpu: bool) -> list[Stage]:
+    """The stages that a growing row goes through. On a CPU the model is left on oneDNN, if that proves itself too."""
+    turns = proof.turning_points(window) if window < UNLIMITED else []
+    # Rows on the two sides of a turning point never share a batch, so each is computed as it would be alone.
+    # Where there are more such points, only the rows before the first are batched.
+    ends = turns[:1] if len(turns) > 1 else [*turns, UNLIMITED]
+    routes = [
+        (route, most if most < window else UNLIMITED) for route, most in _routes(model, proof, as_on_gpu)
+    ]
+    trial = cache(proof.trial)
+
+    def fastest() -> list[Stage]:
+        stages: list[Stage] = []
+        for end, (route, longest) in product(ends, routes):
+            reached = stages[-1].longest if stages else LONGEST_ROW
+            if min(longest, end) > reached and proof.passes(trial(route)):
+                stages.append(Stage(route, min(longest, end), trial(route).token_bytes))
+        return stages
+
+    if not (stages := fastest()):
+        proof.allow_for(trial(routes[-1][0]))
+        stages = fastest()
+    if not stages or stages[-1].longest < UNLIMITED:
+        stages.append(plain_stage(model))
+    used = {stage.route for stage in stages}
+    if cpu.speed_up(model) and not all(proof.passes(proof.trial(route)) for route in used):
+        cpu.restore(model)
+    return stages
+
+
+def _routes(model: Any, proof: Proof, as_on_gpu: bool) -> Iterator[tuple[Route, int]]:
+    """The routes to try, fastest first, each with the longest row that it can take."""
+    yield Route("packed", partial(SlottedBatch if as_on_gpu else PackedBatch, model)), packs_up_to(model)
+    padded, shifts = partial(PaddedBatch, model), proof.can_shift()
+    if shifts:
+        # Joining takes a forward pass of its own, so it waits until a quarter of the places are free.
+        yield Route("padded", partial(padded, refills=True), 0.25, by_length=True), UNLIMITED
+    if (
+        shifts or model.config.is_encoder_decoder
+    ):  # Its prompts are padded after their end, and its replies not at all.
+        yield Route("padded, without refilling", padded, 1, by_length=True), UNLIMITED
+    one_length = partial(padded, one_length=True)
+    yield Route("prompts of one length", one_length, 1, by_length=True, one_length=True), UNLIMITED
+    yield Route("one row at a time", partial(SeparateRows, model)), UNLIMITED
