@@ -347,13 +347,16 @@ def test_against_transformers_serve(tmp_path, items):
         options = {"items": items, "limit": 2, "max_tokens": 12}
         served = options | {"base_url": f"http://127.0.0.1:{port}/v1", "concurrency": 2}
         greedy = run(name, tmp_path / "greedy", **served)
-        sampled = run(name, tmp_path / "sampled", extra={"generation_config": '{"do_sample":true}'}, **served)
+        sampled = run(
+            name, tmp_path / "sampled", extra={"generation_config": '{"do_sample":true,"top_k":0}'}, **served
+        )
     finally:
         process.kill()
         process.wait()
     # This server ignores the temperature unless it is told to sample.
     assert "seems to ignore the temperature" in " ".join(read_run(greedy).notes)
-    assert read_run(sampled).notes == ()
+    (note,) = read_run(sampled).notes  # It refuses two of the fields that switch truncation off.
+    assert "did not set top_k, min_p," in note
     local = run(name, tmp_path / "local", temperature=0, **options)
     assert {record["text"].strip() for record in stored(local)} == {
         record["text"].strip() for record in stored(greedy)
