@@ -1,5 +1,6 @@
 """Errors that a user can act on. Each message names the place, the cause and the way out."""
 
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -73,3 +74,13 @@ def option(name: str, *value: object) -> str:
         case (tuple() as parts,):
             return " ".join([flag, *map(str, parts)])
     return f"{flag} {'none' if value[0] is None else value[0]}"
+
+
+def json_option(name: str, text: str) -> str:
+    """An argument whose value is this JSON text, quoted where it is meant for a shell.
+
+    >>> with naming_flags():
+    ...     print(json_option("extra", '{"top_k": 5}'))
+    --extra '{"top_k": 5}'
+    """
+    return f"{option(name)} {shlex.quote(text) if _flags else text}"

@@ -2,6 +2,7 @@
 
 import json
 import math
+import shlex
 import threading
 
 import pytest
@@ -11,6 +12,7 @@ from support.simulated_services import reply
 from support.small_run import stored
 
 import asktwice
+from asktwice.errors import naming_flags
 from asktwice.respondents.exchange import RunStopped
 from asktwice.runs.reading import read_run
 from asktwice.runs.thinking_switch import how_to_switch_off
@@ -70,6 +72,23 @@ def test_a_run_sends_all_that_the_server_takes_and_resumes_with_the_same(ask, se
     ask(limit=1)
     assert server.calls and all(sampling(call.body) == taken for call in server.calls)
     assert all(sampling(record["sent"]) == taken for record in stored(folder))
+
+
+def test_a_passing_fault_costs_no_field(ask, server):
+    server.script = lambda call: fault(400, "Provider returned error") if call.number == 1 else "Yes"
+    assert manifest(ask(max_requests=2))["sampling"] == {"sent": EVERY, "refused": []}
+
+
+def test_a_reply_that_a_filter_stopped_before_its_answer_is_a_refusal(ask, server):
+    texts = ["Looking at the passage, Ada", "Yes, because"]
+    server.script = lambda call: reply(texts[call.number % 2], "content_filter")
+    assert set(read_run(ask()).trials["response"]) == {"refused", "yes"}
+
+
+def test_the_switch_can_be_pasted_into_a_shell():
+    with naming_flags():
+        advice = how_to_switch_off({"backend": "server"}, [OLLAMA])
+    assert shlex.split(advice) == ["give", "--extra", '{"reasoning_effort": "none"}']
 
 
 def test_the_users_fields_win_and_null_leaves_one_to_the_server(ask, server):
@@ -232,6 +251,7 @@ def test_a_first_reply_that_thinks_stops_the_run_with_the_servers_switch(
         reply("<think>Let me see who", "length"),
         reply("", "length", reasoning="Let me see who"),
         reply(top={"usage": {"completion_tokens_details": {"reasoning_tokens": 64}}}),
+        reply(top={"usage": {"prompt_tokens": 9, "completion_tokens": 2, "total_tokens": 411}}),
     ],
 )
 def test_a_thought_among_the_first_replies_stops_the_run_once(ask, server, tmp_path, thought):

@@ -82,7 +82,7 @@ def test_a_refusal_without_a_known_cause_is_quoted_once_plainer_requests_meet_it
     server.script = lambda call: trouble
     with pytest.raises(RunStopped, match="refused the first request") as stopped:
         ask()
-    assert words in str(stopped.value) and len(server.calls) == 3
+    assert words in str(stopped.value) and len(server.calls) == 4
     assert set(server.calls[-1].body) == {"model", "messages", "max_tokens", "temperature"}
 
 

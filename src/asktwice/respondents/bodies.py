@@ -135,9 +135,13 @@ def _about(body: dict[str, Any]) -> dict[str, Any]:
     usage = body["usage"] if isinstance(body.get("usage"), dict) else {}
     details = usage.get("completion_tokens_details")
     thought = token_count(details.get("reasoning_tokens")) if isinstance(details, dict) else None
+    read = token_count(usage.get("prompt_tokens", usage.get("input_tokens")))
+    written = token_count(usage.get("completion_tokens", usage.get("output_tokens")))
+    if not thought and read and written is not None:  # Some servers count thinking only in the total.
+        thought = max((token_count(usage.get("total_tokens")) or 0) - read - written, 0)
     return {
-        "prompt_tokens": token_count(usage.get("prompt_tokens", usage.get("input_tokens"))),
-        "completion_tokens": token_count(usage.get("completion_tokens", usage.get("output_tokens"))),
+        "prompt_tokens": read,
+        "completion_tokens": written,
         "reasoning_tokens": thought or None,
         "served_by": body.get("model") or None,
         "provider": body.get("provider") or None,

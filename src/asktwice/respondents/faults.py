@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 
 import tenacity
 
-from asktwice.errors import option
+from asktwice.errors import json_option, option
 from asktwice.respondents.bodies import Fault
 from asktwice.respondents.credentials import HEADERS
 
@@ -180,8 +180,8 @@ def _refused_setting(fault: Fault, cause: str, model: str, chat: bool) -> str | 
     for pattern, what, way_out in (
         ("logprobs", "log-probabilities", f"Leave out {option('forced_choice')}"),
         ("chat_template_kwargs", "template arguments",
-         f"Leave out {option('template_args')}. OpenAI and Gemini switch thinking off with {option('extra')} "
-         '{"reasoning_effort": "none"}'),
+         f"Leave out {option('template_args')}. OpenAI and Gemini switch thinking off with "
+         + json_option("extra", '{"reasoning_effort": "none"}')),
         (r"system (?:role|message|prompt)|developer instruction|support 'system'", "the system prompt",
          f"Leave out {option('system')}"),
         ("temperature", "the temperature", f"Give {option('temperature', None)} to send none"),

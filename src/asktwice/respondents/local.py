@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from asktwice.errors import option
+from asktwice.errors import json_option, option
 from asktwice.respondents import thinking
 from asktwice.respondents.chat_template import ChatTemplate
 from asktwice.respondents.checkpoint import Checkpoint
@@ -269,7 +269,7 @@ class LocalModel:
         if opening := self._opening(requests[0]).strip():
             raise RunStopped(
                 f"The chat template of {self.name} opens a thought ({opening}), so the next token is no answer. Leave "
-                f"out {option('forced_choice')}, or give {option('template_args')} {thinking.HOW_TO_SWITCH_OFF}."
+                f"out {option('forced_choice')}, or give {json_option('template_args', thinking.HOW_TO_SWITCH_OFF)}."
             )
 
         def width(stage: "Stage", choices: Sequence[Choice]) -> "Width":

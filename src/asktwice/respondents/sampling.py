@@ -35,6 +35,7 @@ class Sampling:
     fields: dict[str, float]
     settled: bool = False
     _first: dict[str, float] = field(init=False)
+    _tried_again: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
         self._first = self.fields
@@ -48,7 +49,11 @@ class Sampling:
         """Leave out what a refusal names, or everything if it names nothing.
 
         The fields that OpenAI does not define go first, since a refusal may also list those that it would take.
+        A refusal that names nothing may be a passing fault, so the first such leaves every field in.
         """
+        if not (self.named_in(words) or self._tried_again):
+            self._tried_again = True
+            return
         suspects = self.named_in(words) or set(self.fields)
         if "top_k" in suspects and self.fields["top_k"] == 0 and re.search(r"(?<![\w-])-1\b", words):
             self.fields = self.fields | {"top_k": -1}  # SGLang and older vLLM switch it off in this way.

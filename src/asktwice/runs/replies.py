@@ -56,8 +56,11 @@ class Scorer:
 
     def _read(self, record: Record) -> Reading:
         answer = self.answer(record)
-        if "refusal" in record or (record.get("finish") == FILTERED and not reply_text(record)):
+        filtered = (record.get("finish") or "").startswith(FILTERED)
+        if "refusal" in record or (filtered and not reply_text(record)):
             return answer.reading(REFUSED)
         if record.get("logprobs") == {}:  # None of the options was among the server's likeliest tokens.
             return answer.reading(UNDECIDED)
-        return answer.read(said(record))
+        reading = answer.read(said(record))
+        # A filter may also stop a reply midway, before it has come to its answer.
+        return answer.reading(REFUSED) if filtered and reading.status == UNDECIDED else reading

@@ -76,6 +76,8 @@ def _sampling(manifest: Manifest, replied: Mapping[str, Record]) -> Iterator[str
     if fields := _fields_sent(replied):
         listed = ", ".join(f"{name}={json.dumps(value)}" for name, value in fields.items())
         yield f"The temperature was sent with {listed}."
+    if manifest["mode"] != store.GENERATED and any(map(_had_temperature, texts)):
+        yield "The options were weighed at temperature 1, and the task's own temperature was applied afterwards."
     if refused := manifest.get(SAMPLING, {}).get("refused"):
         yield f"The server refused {', '.join(refused)}."
     if not all(map(_had_temperature, texts)):

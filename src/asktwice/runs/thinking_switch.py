@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from asktwice.errors import option
+from asktwice.errors import json_option
 from asktwice.runs.served import OLLAMA, tally
 from asktwice.runs.store import SERVER, Manifest, Record
 
@@ -18,7 +18,7 @@ class Switch(NamedTuple):
     servers: str
 
     def __str__(self) -> str:
-        return f"{option(self.argument)} {json.dumps(self.fields)}"
+        return json_option(self.argument, json.dumps(self.fields))
 
     def is_set(self, manifest: Manifest) -> bool:
         """Whether a run's requests have it."""
