@@ -77,20 +77,21 @@ def _delimiter(sample: str, count_known: Callable[[Iterable[str]], int]) -> str:
 
     By its score alone, a column of sentences or lists can outweigh the header.
     """
-    if len(marks := [mark for mark in _DELIMITERS if mark in sample]) < 2:
-        return marks[0] if marks else " " if _is_spaced(sample) else ","
+
+    def known_names(mark: str) -> int:
+        rows = [row for row in csv.reader(io.StringIO(sample, newline=""), delimiter=mark) if any(row)]
+        headers = [row for row, below in pairwise(rows[:30]) if len(row) == len(below) > 1]
+        return max(map(count_known, headers), default=0)
+
+    known = {mark: known_names(mark) for mark in _DELIMITERS if mark in sample}
+    if len(best := [mark for mark in known if known[mark] == max(known.values())]) < 2:
+        return best[0] if best else " " if _is_spaced(sample) else ","
     from clevercsv.consistency import ConsistencyDetector  # Importing it takes a while.
     from clevercsv.dialect import SimpleDialect
 
-    dialects = {mark: SimpleDialect(mark, '"', "") for mark in marks}
+    dialects = {mark: SimpleDialect(mark, '"', "") for mark in best}
     scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, list(dialects.values()))
-
-    def fit(mark: str) -> tuple[int, float]:
-        rows = [row for row in csv.reader(io.StringIO(sample, newline=""), delimiter=mark) if any(row)]
-        headers = [row for row, below in pairwise(rows[:30]) if len(row) == len(below) > 1]
-        return max(map(count_known, headers), default=0), scores[dialects[mark]].Q or 0.0
-
-    return max(dialects, key=fit)
+    return max(best, key=lambda mark: scores[dialects[mark]].Q or 0.0)
 
 
 def _is_spaced(sample: str) -> bool:
