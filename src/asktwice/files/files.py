@@ -63,9 +63,8 @@ class FileReader:
             scale,
         )
         self._people, self._followed = people or People(), set[str]()
-        self.columns: dict[
-            str, list[Columns]
-        ] = {}  # Of each table in each file that was read, by the file's place.
+        # Of each table in each file that was read, by the file's place.
+        self.columns: dict[str, list[Columns]] = {}
 
     def read(self, path: Table) -> Responses:
         """The responses of any task in a text file, a workbook or a DataFrame.

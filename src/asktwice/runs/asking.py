@@ -142,7 +142,7 @@ def _records(folder: Path) -> dict[str, Record]:
 
 
 def _begun(folder: Path, records: dict[str, Record]) -> dict[str, Settings]:
-    tasks = {record["task"] for record in records.values() if "error" not in record}
+    tasks = store.begun_tasks(records)
     stored = store.read_manifest(folder)["tasks"] if tasks else {}
     return {name: settings for name, settings in stored.items() if name in tasks}
 
@@ -186,9 +186,8 @@ def _ask(
         def keep(record: Record) -> None:
             if (sampling := served.accepted(manifest, record)) and sampling != manifest[served.SAMPLING]:
                 manifest[served.SAMPLING] = sampling
-                store.write_manifest(
-                    folder, manifest
-                )  # First, so that no stored reply is without its settings.
+                # First, so that no stored reply is without its settings.
+                store.write_manifest(folder, manifest)
             append(record)
 
         for task in tasks:

@@ -1,7 +1,6 @@
 """The settings on which a judge's readings depend, so that all readings of a run come from one judge."""
 
 import json
-import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from asktwice.defaults import AUTO, JUDGE_MAX_TOKENS
 from asktwice.errors import InputError, option
 from asktwice.respondents.exchange import NEXT_QUESTION
 from asktwice.runs import store
-from asktwice.runs.respondent import RespondentOptions
+from asktwice.runs.respondent import RespondentOptions, without_port
 from asktwice.runs.store import Record
 
 _ON_THE_LINE = ("model", "base_url", "revision", "template_args")  # The others are under `settings`.
@@ -62,7 +61,7 @@ def check_same_judge(folder: Path, lines: Collection[Record], now: Mapping[str, 
 
 def _allows(name: str, before: Any, now: Any) -> bool:
     if name == "base_url" and before and now:
-        before, now = (re.sub(r":\d+(?=/|$)", "", url, count=1) for url in (before, now))
+        before, now = without_port(before), without_port(now)
     if name == "dtype" and now == AUTO:  # It is compared once the model has said what it stands for.
         return True
     return bool(now >= before if name == "max_tokens" else now == before)

@@ -2,7 +2,6 @@
 
 import importlib.metadata
 import json
-import re
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from asktwice.runs import store
 from asktwice.runs.materials import borrowed_features
 from asktwice.runs.options import Options
 from asktwice.runs.paraphrases import Paraphrase, by_task, read_paraphrases
-from asktwice.runs.respondent import short_name
+from asktwice.runs.respondent import short_name, without_port
 from asktwice.runs.served import SAMPLING
 from asktwice.runs.store import Manifest, Record
 from asktwice.tasks.parts.features import leuven_features
@@ -133,13 +132,13 @@ def _version(package: str) -> str | None:
 
 def continued(folder: Path, stored: Manifest, wanted: Manifest, records: dict[str, Record]) -> Manifest:
     """The stored manifest with the wanted tasks added. A setting is fixed once a reply depends on it."""
-    begun = {record["task"] for record in store.answered(records).values()}
+    begun = store.begun_tasks(records)
     if not begun:
         return wanted
     for setting in _SAME_FOR_EVERY_TASK:
         before, now = stored.get(setting), wanted[setting]
-        if setting == "base_url" and before and now:  # A restarted server often gets another port.
-            before, now = (re.sub(r":\d+(?=/|$)", "", url, count=1) for url in (before, now))
+        if setting == "base_url" and before and now:
+            before, now = without_port(before), without_port(now)
         if (setting, now) not in (("revision", None), ("dtype", AUTO)):
             _same(folder, setting, before, now)
     levels = stored.get("conditions", {})

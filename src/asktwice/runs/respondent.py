@@ -191,6 +191,11 @@ def _check_json(name: str, fields: Mapping[str, Any] | None, example: str) -> No
         raise InputError(f"{option(name)} must be a JSON object, such as {{{example}}}.") from None
 
 
+def without_port(address: str) -> str:
+    """What must stay the same of a server's address. A restarted server often gets another port."""
+    return re.sub(r":\d+(?=/|$)", "", address, count=1)
+
+
 def short_name(model: str) -> str:
     """The last part of a model's name or path."""
     return re.split(r"[/\\]", model.rstrip("/\\"))[-1] or model

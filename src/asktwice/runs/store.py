@@ -136,6 +136,11 @@ def answered(records: dict[str, Record], task: str | None = None) -> dict[str, R
     return found
 
 
+def begun_tasks(records: dict[str, Record]) -> set[str]:
+    """The tasks that have a reply, and whose settings are therefore fixed."""
+    return {record["task"] for record in answered(records).values()}
+
+
 def state(folder: Path) -> list[tuple[int, int]]:
     """The size and time of the files of replies. Records that were read in the same state need no second reading."""
     found = (path.stat() for name in (PACKED_REPLIES, REPLIES) if (path := folder / name).exists())
