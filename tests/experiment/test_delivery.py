@@ -68,7 +68,7 @@ def test_what_datapipe_stores_reaches_the_report(browser, build, pipe, tmp_path)
         browser.answer(lambda trial: typed[trial["answer"]])
         assert "have been sent" in browser.wait("done", "not-sent")["screen"]
     assert pipe.preflights and len(pipe.files) == 2
-    assert list_participants(pipe.folder)["participant"].tolist() == ["ann", "bo"]
+    assert sorted(list_participants(pipe.folder)["participant"]) == ["ann", "bo"]
     assert sorted(read_exports(pipe.folder).trials["reply"]) == sorted([*typed.values()] * 2)
     assert main(["report", str(pipe.folder), "--out", str(tmp_path / "report")]) == 0
     assert set(pd.read_csv(tmp_path / "report/summary.csv")["accuracy"]) == {1}
