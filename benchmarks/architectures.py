@@ -1,6 +1,6 @@
 """Ask a tiny random model of each of transformers' architectures, and compare its replies with `generate`'s.
 
-    .conda-models/bin/python benchmarks/architectures.py [MODEL_TYPE ...] [--gpu-path]
+    .conda-models/bin/python benchmarks/architectures.py [MODEL_TYPE ...]
 
 Seven greedy replies of uneven length go through a batch of three. Where one differs from `generate`'s, the plain
 forward pass over the whole text decides which side is right. It prints a line for each architecture, then the counts.
@@ -147,7 +147,7 @@ def tiny(kind: str, prompts: list[list[int]]) -> tuple[Any, list[list[int]]] | N
     return None
 
 
-def outcome(kind: str, gpu_path: bool) -> tuple[str, str]:
+def outcome(kind: str) -> tuple[str, str]:
     """How an architecture fares, and the kind of batch that it got or the words of its refusal."""
     tokenizer = byte_tokenizer()
     prompts = [tokenizer.encode(text) for text in CAPS]
@@ -158,7 +158,7 @@ def outcome(kind: str, gpu_path: bool) -> tuple[str, str]:
         try:
             model.save_pretrained(folder)
             local = LocalModel(folder, batch_size=3)
-            local.tokenizer, local.as_on_gpu = tokenizer, gpu_path
+            local.tokenizer = tokenizer
             replies = dict(local.ask([Request(text, cap) for text, cap in CAPS.items()]))
         except RunStopped as refusal:
             return "refused", str(refusal).replace(folder, kind)
@@ -179,7 +179,6 @@ def main() -> None:
     """Try each architecture."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("kinds", nargs="*", metavar="MODEL_TYPE", default=sorted({*CAUSAL, *SEQ2SEQ}))
-    parser.add_argument("--gpu-path", action="store_true", help="use the GPU's kind of batch on the CPU")
     args = parser.parse_args()
     transformers.logging.set_verbosity(transformers.logging.CRITICAL)
     transformers.logging.disable_progress_bar()
@@ -187,7 +186,7 @@ def main() -> None:
     counts: Counter[str] = Counter()
     for kind in args.kinds:
         with torch.no_grad():
-            result, detail = outcome(kind, args.gpu_path)
+            result, detail = outcome(kind)
         counts[result] += 1
         print(kind, result, detail, sep="\t", flush=True)
     print(*(f"{count} {result}" for result, count in counts.most_common()), sep="\n")

@@ -63,10 +63,7 @@ def random_model(shape: str, dtype: str, device: torch.device) -> LocalModel:
     with tempfile.TemporaryDirectory() as folder:
         config.save_pretrained(folder)
         local = LocalModel(folder, dtype=dtype)
-    local.tokenizer, local.as_on_gpu = (
-        transformers.AutoTokenizer.from_pretrained(MODEL, padding_side="left"),
-        True,
-    )
+    local.tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL, padding_side="left")
     torch.manual_seed(0)
     with device:
         local.model = transformers.AutoModelForCausalLM.from_config(

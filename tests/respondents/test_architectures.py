@@ -76,7 +76,6 @@ def rewrite(folder, change):
     save_file(weights, Path(folder) / "model.safetensors", {"format": "pt"})
 
 
-@pytest.mark.parametrize("as_on_gpu", [False, True])
 @pytest.mark.parametrize(
     ("kind", "settings", "expected"),
     [
@@ -85,9 +84,8 @@ def rewrite(folder, change):
         ("mixtral", TWO_HEADS, ["packed"]),
     ],
 )
-def test_packed_rows_on_both_sides_of_a_limit(tmp_path, kind, settings, expected, as_on_gpu):
+def test_packed_rows_on_both_sides_of_a_limit(tmp_path, kind, settings, expected):
     model = LocalModel(tiny_model(tmp_path, kind, **settings), batch_size=3)
-    model.as_on_gpu = as_on_gpu
     assert_as_the_forward_pass(model)
     assert routes(model) == expected
 

@@ -1,4 +1,4 @@
-"""Batching, sampling and memory. The GPU's code runs here on the CPU, and on tensors that hold no data."""
+"""Batching, sampling and memory. A GPU is stood in for by tensors that hold no data."""
 
 import random
 from dataclasses import replace
@@ -41,7 +41,6 @@ def network(kind, **settings):
 @pytest.mark.parametrize(
     ("batch_kind", "kind", "settings"),
     [
-        ("slotted", "llama", {"num_key_value_heads": 2}),
         ("packed", "llama", {"num_key_value_heads": 2}),
         ("padded", "mistral", SLIDING),
         ("padded", "lfm2", {"num_key_value_heads": 2, "layer_types": ["conv", "full_attention"]}),
@@ -53,11 +52,9 @@ def test_rows_that_join_leave_and_fork_at_random_get_their_own_logits(batch_kind
 
     from asktwice.respondents.packed import PackedBatch
     from asktwice.respondents.padded import PaddedBatch
-    from asktwice.respondents.slotted import SlottedBatch
 
     model, chance = network(kind, **settings), random.Random(0)
     kinds = {
-        "slotted": SlottedBatch,
         "packed": PackedBatch,
         "padded": lambda one: PaddedBatch(one, refills=True),
     }
@@ -92,15 +89,30 @@ def test_rows_that_join_leave_and_fork_at_random_get_their_own_logits(batch_kind
             rows = [rows[place] for place in kept]
 
 
+def test_a_shared_beginning_is_read_once_though_its_row_has_ended():
+    import torch
+
+    from asktwice.respondents.packed import PackedBatch
+
+    model, read = network("llama"), []
+    model.get_input_embeddings().register_forward_pre_hook(lambda _, ids: read.append(ids[0][0].tolist()))
+    batch = PackedBatch(model)
+    with torch.inference_mode():
+        batch.advance([], [(1, 2, 3, 4), (1, 2, 3, 5)])
+        batch.keep([])
+        batch.advance([], [(1, 2, 3, 6)])
+    assert [sorted(tokens) for tokens in read] == [[1, 2, 3, 4, 5], [6]]
+
+
 def test_a_step_on_a_gpu_reads_nothing_back_but_the_tokens(monkeypatch):
     """A tensor on the meta device has no data, so any other read of one fails."""
     import torch
 
     from asktwice.respondents.drawing import next_tokens
-    from asktwice.respondents.slotted import SlottedBatch
+    from asktwice.respondents.packed import PackedBatch
 
     batch, read, usual = (
-        SlottedBatch(network("llama", num_key_value_heads=2).to("meta")),
+        PackedBatch(network("llama", num_key_value_heads=2).to("meta")),
         [],
         torch.Tensor.tolist,
     )
@@ -157,9 +169,8 @@ def folder(request, tmp_path_factory):
     return tiny_model(tmp_path_factory.mktemp(kind), kind, vocab_size=100, **settings)
 
 
-def on_gpu(folder, batch_size):
+def proven(folder, batch_size):
     model = LocalModel(folder, batch_size=batch_size)
-    model.as_on_gpu = True
     assert model.stages
     return model
 
@@ -167,7 +178,7 @@ def on_gpu(folder, batch_size):
 def test_a_sampled_reply_follows_its_own_stream_in_any_batch(folder):
     import torch
 
-    model = on_gpu(folder, None)
+    model = proven(folder, None)
     plain, expected = type(model.model).from_pretrained(folder), []
     for request in SAMPLED:
         prompt, stream, new = model.tokenizer.encode(model.rendered(request)), random.Random(request.seed), []
@@ -187,7 +198,7 @@ def test_a_sampled_reply_follows_its_own_stream_in_any_batch(folder):
 def test_every_kind_of_batch_refills(folder):
     steps = []
     requests = [Request(prompt, cap) for prompt, cap in zip("abcd", [12, 2, 3, 4], strict=True)]
-    list(on_gpu(folder, 2).ask(requests, steps.append))
+    list(proven(folder, 2).ask(requests, steps.append))
     assert steps == [2] * 9 + [1] * 3
 
 
@@ -209,7 +220,7 @@ def short_of_memory(model, error, most, after=0):
 def test_running_out_of_memory_in_mid_reply_changes_no_reply(folder, caplog, words):
     import torch
 
-    model = on_gpu(folder, 12)
+    model = proven(folder, 12)
     weighed = [replace(request, options=("Y", "N"), prompt=str(request.seed)) for request in SAMPLED]
     replies, weights = ask(model, SAMPLED), ask(model, weighed)
     short_of_memory(model, RuntimeError(words) if words else torch.OutOfMemoryError(), 3, after=3)
@@ -226,7 +237,7 @@ def test_too_little_memory_for_one_row_stops_and_another_error_is_not_mistaken_f
         (torch.OutOfMemoryError(), RunStopped, r"too little memory .* dtype='bfloat16'"),
         (RuntimeError("Something else"), RuntimeError, "Something else"),
     ]:
-        model = on_gpu(name, 4)
+        model = proven(name, 4)
         short_of_memory(model, error, 0)
         with pytest.raises(kind, match=words):
             ask(model, SAMPLED)
@@ -235,7 +246,7 @@ def test_too_little_memory_for_one_row_stops_and_another_error_is_not_mistaken_f
 def test_batches_are_sized_from_free_memory_unless_told(tmp_path, monkeypatch):
     from asktwice.respondents import memory
 
-    model = on_gpu(tiny_model(tmp_path, "llama"), None)
+    model = proven(tiny_model(tmp_path, "llama"), None)
     assert model.stages[0].token_bytes == 2 * 2 * 16 * 4  # Keys and values, layers, width, bytes.
 
     def first_batch(free, cap=1):
@@ -245,11 +256,11 @@ def test_batches_are_sized_from_free_memory_unless_told(tmp_path, monkeypatch):
             list(model.ask([Request("Hi", cap)] * 300, lambda rows: steps.append(rows) or 1 / 0))
         return steps[0]
 
-    assert first_batch(0) == 1 < first_batch(3e7, cap=2000) < first_batch(3e7) < first_batch(1e12) == 256
-    model.as_on_gpu = False
-    assert first_batch(1e12) == 32
+    assert first_batch(0) == 1 < first_batch(1e7, cap=2000) < first_batch(1e7) < first_batch(1e12) == 32
     model.batch_size = 40
     assert first_batch(0) == 40
+    monkeypatch.setattr(memory, "free_bytes", lambda device: 1e12)
+    assert memory.rows_that_fit(network("llama").to("meta"), 256, 10, 20) == 256
 
 
 def test_a_reply_has_the_whole_window_whatever_its_neighbours(tmp_path):

@@ -82,11 +82,6 @@ class LocalModel:
         return self._checkpoint.network(self.dtype).to(gpu or "cpu")
 
     @cached_property
-    def as_on_gpu(self) -> bool:
-        """Whether batches are of a GPU's kind and size. Tests and benchmarks set it, to run that code on a CPU."""
-        return self.model.device.type != "cpu"
-
-    @cached_property
     def stages(self) -> list["Stage"]:
         """The routes by which the model writes, each proven against its plain forward pass."""
         import torch
@@ -110,7 +105,7 @@ class LocalModel:
                 proof = Proof(model, text)
             if not (proof.is_causal or self.config.is_encoder_decoder):
                 self._refuse("it is an encoder, whose tokens also see those that follow them")
-            stages = proven_stages(model, proof, self._window, as_on_gpu=self.as_on_gpu)
+            stages = proven_stages(model, proof, self._window)
         if stages[0].route.name == PLAIN:
             log.warning(
                 "%s will be slow: no batch gave its plain logits, so it reads the whole text for each token.",
@@ -191,10 +186,7 @@ class LocalModel:
         """The size of a batch whose rows have prompts of up to `prompt` tokens, and grow to `whole`."""
         from asktwice.respondents import memory
 
-        most = memory.MOST_ON_A_GPU if self.as_on_gpu else memory.MOST_ON_A_CPU
-        return memory.Width(
-            self.batch_size or min(most, memory.rows_that_fit(self.model, token_bytes, prompt, whole))
-        )
+        return memory.Width(self.batch_size or memory.rows_that_fit(self.model, token_bytes, prompt, whole))
 
     def rendered(self, request: Request) -> str:
         """A request as the text that the model reads."""

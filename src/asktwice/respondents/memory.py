@@ -16,10 +16,11 @@ Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
 # Beyond these, a step's time grows with its rows, so more would gain little and an interruption would lose more.
-MOST_ON_A_CPU, MOST_ON_A_GPU = 32, 256
+_MOST_ON_A_CPU, _MOST_ON_A_GPU = 32, 256
 _SHARE_OF_FREE = 0.8
 _BYTES_FOR_EACH_LOGIT = 24  # The logits, and the copies that sampling makes of them.
 _STATES_FOR_EACH_TOKEN = 16  # While a prompt is read, a layer holds about this many hidden states' worth.
+_MASKS_FOR_EACH_PROMPT = 8  # One for each head that shares its keys. Few models have more.
 
 
 def free_bytes(device: torch.device) -> int:
@@ -31,11 +32,14 @@ def free_bytes(device: torch.device) -> int:
 
 
 def rows_that_fit(model: Any, token_bytes: int, prompt: int, whole: int) -> int:
-    """How many rows free memory holds, if each has a prompt of `prompt` tokens and grows to `whole`."""
+    """How many rows to batch in free memory, if each has a prompt of `prompt` tokens and grows to `whole`."""
     vocabulary, hidden = model.get_input_embeddings().weight.shape
-    reading = prompt * hidden * model.dtype.itemsize * _STATES_FOR_EACH_TOKEN
+    reading = (
+        prompt * (hidden * _STATES_FOR_EACH_TOKEN + prompt * _MASKS_FOR_EACH_PROMPT) * model.dtype.itemsize
+    )
     row = whole * token_bytes + reading + vocabulary * _BYTES_FOR_EACH_LOGIT
-    return max(int(_SHARE_OF_FREE * free_bytes(model.device) / row), 1)
+    most = _MOST_ON_A_CPU if model.device.type == "cpu" else _MOST_ON_A_GPU
+    return min(max(int(_SHARE_OF_FREE * free_bytes(model.device) / row), 1), most)
 
 
 def is_lack_of_memory(error: BaseException) -> bool:

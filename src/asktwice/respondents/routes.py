@@ -12,7 +12,6 @@ from asktwice.respondents.packing import packs_up_to
 from asktwice.respondents.padded import PaddedBatch, SeparateRows
 from asktwice.respondents.plain import PlainBatch
 from asktwice.respondents.proof import LONGEST_ROW, Proof
-from asktwice.respondents.slotted import SlottedBatch
 
 UNLIMITED = 10**9  # The window of a model that states none.
 PLAIN = "one whole text at a time"
@@ -23,15 +22,13 @@ def plain_stage(model: Any) -> Stage:
     return Stage(Route(PLAIN, partial(PlainBatch, model)), UNLIMITED, 0)
 
 
-def proven_stages(model: Any, proof: Proof, window: int, *, as_on_gpu: bool) -> list[Stage]:
+def proven_stages(model: Any, proof: Proof, window: int) -> list[Stage]:
     """The stages that a growing row goes through. On a CPU the model is left on oneDNN, if that proves itself too."""
     turns = proof.turning_points(window) if window < UNLIMITED else []
     # Rows on the two sides of a turning point never share a batch, so each is computed as it would be alone.
     # Where there are more such points, only the rows before the first are batched.
     ends = turns[:1] if len(turns) > 1 else [*turns, UNLIMITED]
-    routes = [
-        (route, most if most < window else UNLIMITED) for route, most in _routes(model, proof, as_on_gpu)
-    ]
+    routes = [(route, most if most < window else UNLIMITED) for route, most in _routes(model, proof)]
     trial = cache(proof.trial)
 
     def fastest() -> list[Stage]:
@@ -53,9 +50,9 @@ def proven_stages(model: Any, proof: Proof, window: int, *, as_on_gpu: bool) -> 
     return stages
 
 
-def _routes(model: Any, proof: Proof, as_on_gpu: bool) -> Iterator[tuple[Route, int]]:
+def _routes(model: Any, proof: Proof) -> Iterator[tuple[Route, int]]:
     """The routes to try, fastest first, each with the longest row that it can take."""
-    yield Route("packed", partial(SlottedBatch if as_on_gpu else PackedBatch, model)), packs_up_to(model)
+    yield Route("packed", partial(PackedBatch, model)), packs_up_to(model)
     padded, shifts = partial(PaddedBatch, model), proof.can_shift()
     if shifts:
         # Joining takes a forward pass of its own, so it waits until a quarter of the places are free.
