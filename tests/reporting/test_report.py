@@ -1,5 +1,7 @@
 import html
 import re
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -57,6 +59,20 @@ def test_a_file_of_trials_gives_the_tests_of_plain_r_and_names_stay_text(tmp_pat
     assert text.strip().startswith("Findings") and all(name in text for name in HOSTILE.values())
     assert "baseline of Study 1 is left out" in text and "Concepts:" not in text
     assert pd.read_csv(out / "triplet_fit.csv").empty and pd.read_csv(out / "coherence.csv").empty
+
+
+@pytest.mark.parametrize(
+    ("settings", "compares"), [(["one-word"], False), (["one-word", "open-length"], True)]
+)
+def test_r_and_a_second_figure_are_only_for_a_design_that_compares_something(tmp_path, settings, compares):
+    trials = simulated({"a": 0.3}, items=12).query("setting in @settings")
+    trials[["respondent", "setting", "item", "accuracy"]].to_csv(tmp_path / "t.csv", index=False)
+    code = "import sys, asktwice.cli; asktwice.cli.main(); print('rpy2' in sys.modules)"
+    command = [sys.executable, "-c", code, "report", "t.csv", "--agent", "model"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout.splitlines()[-1] == str(compares)
+    assert (tmp_path / "report/figures/rates.svg").exists() == compares
+    assert ("No GLMM was fitted" not in words(tmp_path / "report/report.html")) == compares
 
 
 def test_a_run_of_every_task_is_set_beside_the_papers_people(tmp_path):

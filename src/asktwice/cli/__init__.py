@@ -4,6 +4,8 @@ Those with many flags import their work only in `execute`, so that `--help` is q
 """
 
 import argparse
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -22,6 +24,10 @@ _COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one subcommand and return its exit status."""
+    # pandas and matplotlib make many objects that live to the end. Searching them for cycles, as they are imported
+    # and again at exit, would take a fifth of a small report's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     argv = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(
         prog="asktwice", description="Do language models answer like people when asked again?"

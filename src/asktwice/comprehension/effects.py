@@ -209,7 +209,7 @@ class Comparison:
     @cached_property
     def nested(self) -> list[nested.Nested]:
         """The paper's GLMMs, and then a pair for each term of the design that they lack. There are none without R."""
-        if not self.glmms or not r_available():
+        if not (self.glmms and self.terms.tested and r_available()):
             return []
         found = list(nested.of_the_paper(self.glmms))
         for outcome in OUTCOMES:

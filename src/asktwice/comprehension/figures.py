@@ -29,7 +29,7 @@ from asktwice.stats.cells import in_order
 _MARKERS = "osD^vP"
 _BINS = np.linspace(-0.024, 1.026, 22)
 _PLACE = " place"  # No user's heading begins with a space.
-_MOST_NAMED = 10  # Groups that get a row, or a line of a legend, at full size.
+MOST_NAMED = 10  # Groups that get a row, or a line of a legend, at full size.
 
 
 def _chance_label(trials: pd.DataFrame) -> str:
@@ -111,7 +111,7 @@ def overview_figure(
         list(means.sort_values(ascending=False, kind="stable").index),
         sorted(set(table["levels"]) - {""}),
     )
-    in_rows, chance, outcomes = len(names) <= _MOST_NAMED, chance_levels(trials), table["outcome"].unique()
+    in_rows, chance, outcomes = len(names) <= MOST_NAMED, chance_levels(trials), table["outcome"].unique()
     height = 1.1 + len(names) * (0.2 + 0.03 * min(len(marks), 6)) if in_rows else 3.2
     figure = new_figure(9, height + 0.2 * -(-len(marks) // 4), title)
     shape = (1, len(outcomes)) if in_rows else (len(outcomes), 1)
@@ -159,7 +159,7 @@ def factors_figure(means: pd.DataFrame, factors: Sequence[str], trials: pd.DataF
     groups, outcomes = sorted(set(means["group"])), [one for one in OUTCOMES if one in set(means["outcome"])]
     people = set(trials.loc[trials["agent"] == PEOPLE, "group"])
     groups.sort(key=lambda group: group in people)
-    named = groups if len(groups) <= _MOST_NAMED else [group for group in groups if group in people]
+    named = groups if len(groups) <= MOST_NAMED else [group for group in groups if group in people]
     figure = new_figure(max(9, 0.75 * len(cells)), 1.6 + 2 * len(outcomes), title)
     panels = figure.subplots(len(outcomes), 1, sharex=True, squeeze=False)[:, 0]
     handles = {}

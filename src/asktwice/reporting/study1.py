@@ -4,6 +4,7 @@ import pandas as pd
 
 from asktwice.comprehension.analysis import OUTCOMES, reply_kinds
 from asktwice.comprehension.effects import GIVEN
+from asktwice.comprehension.figures import MOST_NAMED
 from asktwice.comprehension.sequence import own_intercepts
 from asktwice.comprehension.study import Comprehension
 from asktwice.data import paths
@@ -20,6 +21,9 @@ from asktwice.simulation.stored import stored
 from asktwice.stats.r_bridge import HOW_TO_GET_R, r_available
 
 _SAMPLES = 2  # Replies shown of each kind, for each model and setting.
+_NOTHING_TO_COMPARE = (
+    "No GLMM was fitted, as there are no two models, settings, conditions or levels of a factor to compare."
+)
 
 
 def _models(data: Compared) -> pd.DataFrame:
@@ -27,10 +31,12 @@ def _models(data: Compared) -> pd.DataFrame:
 
 
 def rates(data: Compared) -> Outputs:
-    """The figure and table of accuracy and stability."""
+    """The table of accuracy and stability, and its figure unless the first screen's already shows the same rows."""
     study = data.comprehension
     if study.trials["accuracy"].isna().all():
         return [show(study.summary())] if len(study.trials) else []
+    if study.trials["setting"].nunique() == 1 and study.trials["group"].nunique() <= MOST_NAMED:
+        return [show(study.rates())]
     figure = study.rates_figure("Accuracy and stability by setting, strict coding")
     return [picture(figure), show(study.rates())]
 
@@ -104,6 +110,8 @@ def glmms(data: Compared) -> Outputs:
     study, models = data.comprehension, _models(data)["respondent"].nunique()
     if study.trials.empty:
         return []
+    if not any(one.terms.tested for one in study.comparisons.values()):
+        return [say(_NOTHING_TO_COMPARE)]
     if not r_available():
         return [say(f"No GLMM was fitted. {HOW_TO_GET_R}")]
     outputs: Outputs = []
@@ -174,7 +182,7 @@ def other_choices(data: Compared) -> Outputs:
     tables = [
         one.glmms.other_choices.assign(comparison=name)
         for name, one in data.comprehension.comparisons.items()
-        if one.glmms and MODEL in one.agents and r_available()
+        if one.glmms and MODEL in one.agents and one.nested
     ]
     return show_any(pd.concat(tables)) if tables else []
 
