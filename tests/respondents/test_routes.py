@@ -248,6 +248,7 @@ def test_a_first_reply_that_thinks_stops_the_run_with_the_servers_switch(
     "thought",
     [
         reply("<think>Let me see who did.</think>Yes"),
+        reply("<think>Hmm.</think>Yes"),
         reply("<think>Let me see who", "length"),
         reply("", "length", reasoning="Let me see who"),
         reply(top={"usage": {"completion_tokens_details": {"reasoning_tokens": 64}}}),

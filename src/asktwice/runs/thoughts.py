@@ -6,7 +6,7 @@ from asktwice.respondents.exchange import LENGTH, STOP
 from asktwice.respondents.thinking import missing_opening
 from asktwice.runs import store
 from asktwice.runs.store import Record
-from asktwice.tasks.english.replies import visible_text
+from asktwice.tasks.english.thinking import has_a_thought
 
 _EMPTY_THOUGHT = 4  # Tokens: its two tags and the line breaks.
 
@@ -31,9 +31,8 @@ def how_many_think(replies: Collection[Record]) -> int:
 
     def thinks(record: Record) -> bool:
         text = record.get("text", "")
-        hidden_words = len(text.split()) - len(visible_text(text).split())
         apart = record.get("reasoning", "").strip() or record.get("reasoning_tokens", 0) > _EMPTY_THOUGHT
-        return hidden_words > 2 or bool(apart and (text or not misfiles))
+        return has_a_thought(text) or bool(apart and (text or not misfiles))
 
     return sum(map(thinks, replies))
 

@@ -50,6 +50,12 @@ def after_thinking(reply: str) -> tuple[str, bool]:
     return _SPECIAL_TOKEN.sub(" ", " ".join(kept)).strip(), thinking
 
 
+def has_a_thought(reply: str) -> bool:
+    """Whether any word of a reply is thinking. The markers of an empty thought are none."""
+    unmarked = _SPECIAL_TOKEN.sub(" ", _MARKER.sub(" ", reply.strip()))
+    return len(unmarked.split()) > len(after_thinking(reply)[0].split())
+
+
 def begins_to_think(text: str) -> bool:
     """Whether a text opens as thinking does: "Okay, the user asks"."""
     return bool(_BEGINS_TO_THINK.match(text))
