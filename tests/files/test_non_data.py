@@ -254,6 +254,7 @@ def test_items_can_be_marked_as_checks_in_any_column(tmp_path):
         "anchor,option1,option2,choice\ncat,dog,fig,dog\ncat,Cat,fig,cat\ncat,dog,dog,?\n",
         "head,winner,loser\n1,2,3\n1,1,3\n1,2,2\n",
         "word1,word2,word3,odd\ncat,dog,fig,fig\ncat,fig,cat,fig\nfig,cat,cat,fig\n",
+        "concept1,concept2,odd_one_out\ncat,dog,fig\n--------,----,--\n...,...,...\n",
         "word1,word2,rating\ncat,dog,6\ncat,cat,7\ndog,dog,0\n",
     ],
 )

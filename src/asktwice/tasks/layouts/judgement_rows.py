@@ -52,8 +52,10 @@ def different_concepts(
     """
     keys = [each(column, concept_key) for column in columns]
     twice = pd.Series(False, who.index)
-    for one, other in itertools.combinations(keys, 2):
-        twice |= (one == other) & (one != "")
+    # Dashes have the key of an empty cell, so only the cell itself tells them apart.
+    filled = [key.where(column != "") for key, column in zip(keys, columns, strict=True)]
+    for one, other in itertools.combinations(filled, 2):
+        twice |= one == other
     if twice.all():
         raise InputError(
             f"{source.sheet.place}: every row has a concept twice under {listing(str(one.name) for one in columns)}. "
