@@ -34,7 +34,5 @@ def _is_generated(path: Path) -> bool:
     if not (first and 0 < count <= MOST_ITEMS):
         return False
     items = generate_items(count, int(first[1]))
-    return text in (
-        csv_text(items),
-        csv_text(items.drop(columns=ITEM_SET)),
-    )  # The first two releases had no sets.
+    # The first two releases had no sets.
+    return text in (csv_text(items), csv_text(items.drop(columns=ITEM_SET)))

@@ -16,9 +16,8 @@ from typing import Any
 from asktwice.data import paths
 from asktwice.errors import CorruptSource, SourceUnavailable
 
-with (
-    warnings.catch_warnings()
-):  # In a notebook, pooch's import asks for a progress widget that we never show.
+# In a notebook, pooch's import asks for a progress widget that we never show.
+with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "IProgress not found")
     import pooch
 

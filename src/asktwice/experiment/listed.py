@@ -21,9 +21,8 @@ from asktwice.tasks.parts.reading import Said
 from asktwice.tasks.registry import LISTER
 
 _PHRASE = ["concept", "phrase"]
-_AUTOMATIC = (
-    "automatic"  # All that the rules made of a phrase, by which a correction is known. Empty in an added row.
-)
+# All that the rules made of a phrase, by which a correction is known. Empty in an added row.
+_AUTOMATIC = "automatic"
 _COLUMNS = [*SHEET_COLUMNS, _AUTOMATIC]
 
 
@@ -64,9 +63,8 @@ def listed_in_exports(exports: Table, site: Path, place: str | PathLike[str] | N
         raise InputError(
             f"{path} cannot hold what participants typed. Give {option('features_sheet')} a .csv file outside {site}."
         )
-    earlier = (
-        site / SHEET if (site / SHEET).is_file() and not path.exists() else path
-    )  # As a release kept it.
+    # A release kept the sheet inside the site.
+    earlier = site / SHEET if (site / SHEET).is_file() and not path.exists() else path
     sheet, phrases = _transcribed(exports)
     if earlier.exists():
         sheet = _with_corrections(sheet, read_features(earlier))

@@ -23,9 +23,8 @@ def matrix_files(data: Compared) -> dict[str, str]:
             tables["features"] = shareable(source).table
         name = "_".join(re.sub(r"[\W_]+", "-", part.casefold()).strip("-")[:40] for part in key)
         names.append(name)
-        suffix = (
-            f"_{names.count(name)}" if names.count(name) > 1 else ""
-        )  # Two names may differ only in punctuation.
+        # Two names may differ only in punctuation.
+        suffix = f"_{names.count(name)}" if names.count(name) > 1 else ""
         files |= {f"{folder}/{name}{suffix}.csv": _as_text(table) for folder, table in tables.items()}
     return files
 

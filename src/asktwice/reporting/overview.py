@@ -103,7 +103,6 @@ def _ends(table: pd.DataFrame) -> Outputs:
     if len(table) <= _MOST_ROWS:
         return [show(table)]
     half = _MOST_ROWS // 2
-    ends = replace(
-        show(pd.concat([table.head(half), table.tail(half)])), table=table
-    )  # Its file has every row.
+    # Its file has every row.
+    ends = replace(show(pd.concat([table.head(half), table.tail(half)])), table=table)
     return [ends, say(f"The first and last {half} of {len(table)}.")]

@@ -130,9 +130,8 @@ class Proof:
 
         with self._model.get_input_embeddings().register_forward_hook(nudge):
             nudged = plain_logits(self._model, self._prompts[1], self._reply)[1:]
-        own_rounding = epsilon * float(
-            one[_possible(one)].square().mean().sqrt()
-        )  # GPT-2's lie far from zero.
+        # GPT-2's logits lie far from zero, so their own rounding counts too.
+        own_rounding = epsilon * float(one[_possible(one)].square().mean().sqrt())
         return max(epsilon**0.5 * self._effect, 3 * median(map(_distance, nudged, one))) + own_rounding
 
     def can_shift(self) -> bool:

@@ -57,9 +57,8 @@ def _routes(model: Any, proof: Proof) -> Iterator[tuple[Route, int]]:
     if shifts:
         # Joining takes a forward pass of its own, so it waits until a quarter of the places are free.
         yield Route("padded", partial(padded, refills=True), 0.25, by_length=True), UNLIMITED
-    if (
-        shifts or model.config.is_encoder_decoder
-    ):  # Its prompts are padded after their end, and its replies not at all.
+    # An encoder-decoder's prompts are padded after their end, and its replies not at all.
+    if shifts or model.config.is_encoder_decoder:
         yield Route("padded, without refilling", padded, 1, by_length=True), UNLIMITED
     one_length = partial(padded, one_length=True)
     yield Route("prompts of one length", one_length, 1, by_length=True, one_length=True), UNLIMITED

@@ -16,11 +16,8 @@ from asktwice.runs.store import Record
 
 JUDGED, FORMAT = "judged.jsonl", 1
 LABEL = "model-labelled"
-ANSWER, NONE, UNREADABLE = (
-    "answer",
-    "none",
-    "unreadable",
-)  # What a judge found, or that its own reply was unclear.
+# What a judge found, or that its own reply was unclear.
+ANSWER, NONE, UNREADABLE = "answer", "none", "unreadable"
 
 
 class _Required(BaseModel):

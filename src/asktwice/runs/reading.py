@@ -91,9 +91,8 @@ class ScoredRun:
         if PARAPHRASE in replies:
             materials = replace(materials, conditions=(PARAPHRASE,))
         responses, levels = TASKS[task].tabulate(replies, materials), self.manifest.get("conditions", {})
-        if len(
-            responses.probes
-        ):  # They have no column for conditions, so the name holds those, as in Study 2.
+        # Probes have no column for conditions, so the name holds those, as in Study 2.
+        if len(responses.probes):
             name = provenance.group_name(self.manifest)
             responses = replace(responses, probes=responses.probes.assign(respondent=name))
         if responses.trials.empty:

@@ -99,9 +99,8 @@ def _tabulate(replies: pd.DataFrame, materials: Materials) -> Responses:
     judgements, notes = [], []
     for group, agent, rows in by_group(replies):
         said_yes = rows["value"].map({"yes": 1.0, "no": 0.0}).astype(float)
-        unasked = (
-            0 if materials.category_features else None
-        )  # As in the norms, for another category's features.
+        # As in the norms, a concept lacks the features of another category.
+        unasked = 0 if materials.category_features else None
         own = said_yes.groupby([rows["concept"], rows["feature"], rows["respondent"]]).mean()
         shares = (
             (own >= 0.5)

@@ -127,15 +127,12 @@ class Columns:
     ignored: list[str] = field(default_factory=list)  # The columns that the user had taken out of the sheet.
     carried: list[str] = field(default_factory=list)  # The columns without a role that the trials keep.
     numbers: list[str] = field(default_factory=list)  # The columns that are the cells of that matrix.
-    followed: set[str] = field(
-        default_factory=set
-    )  # The options, and the `name_key`s of lists, that had an effect.
-    set_aside: set[str] = field(
-        default_factory=set
-    )  # The keys of columns that are not what their names suggest.
-    checks: tuple[Sheet, pd.DataFrame] | None = (
-        None  # The rows taken out as attention checks, and who gave them.
-    )
+    # The options, and the `name_key`s of lists, that had an effect.
+    followed: set[str] = field(default_factory=set)
+    # The keys of columns that are not what their names suggest.
+    set_aside: set[str] = field(default_factory=set)
+    # The rows taken out as attention checks, and who gave them.
+    checks: tuple[Sheet, pd.DataFrame] | None = None
 
     def find(self, role: str) -> pd.Series | None:
         """The column that plays a role: the mapped one if this sheet has it, else one of a usual name."""

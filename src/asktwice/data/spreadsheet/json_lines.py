@@ -17,9 +17,8 @@ JSON_START = re.compile(r'\s*(\{\s*"|\[\s*\{)')
 def read_json_lines(text: str, place: str) -> grid.Grid:
     """The cells that the same table would have as a CSV file, each row in the position of its line."""
     lines = [line.strip() for line in io.StringIO(text, newline=None)]
-    for row, line in enumerate(
-        lines, 1
-    ):  # pandas names no line in its errors, and takes a bare number for a row.
+    # pandas names no line in its errors, and takes a bare number for a row.
+    for row, line in enumerate(lines, 1):
         if line and not _is_an_object(line):
             raise InputError(
                 f"{place}, line {row}: this is not one whole JSON object. Each line must be one, as in "
