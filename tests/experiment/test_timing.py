@@ -121,8 +121,8 @@ def test_time_runs_only_while_the_trial_is_shown_and_a_reload_adds_none(browser,
     assert set(found["group"]) == {"Your participants (time_limit=5 s)"}
 
 
-def test_a_trial_taken_up_in_a_second_tab_stops_in_the_first(browser, build):
-    link = build("ratings", time_limit=600)
+def take_up_in_a_second_tab(browser, link):
+    """Leave a trial open in one tab and resume in another. Returns the first tab."""
     browser.begin(link)
     browser.wait("trial")
     first_tab = browser.driver.current_window_handle
@@ -130,24 +130,22 @@ def test_a_trial_taken_up_in_a_second_tab_stops_in_the_first(browser, build):
     browser.driver.get(link)
     browser.wait("instructions")
     browser.press("resume")
+    return first_tab
+
+
+def test_a_trial_taken_up_in_a_second_tab_stops_in_the_first(browser, build):
+    first_tab = take_up_in_a_second_tab(browser, build("ratings", time_limit=600))
     browser.wait("trial")
     second_tab = browser.driver.current_window_handle
     browser.driver.switch_to.window(first_tab)
-    assert browser.find("[data-screen=other-tab]")
+    assert browser.wait("other-tab")["name"] == "other-tab"
     browser.driver.switch_to.window(second_tab)
     browser.driver.close()
     browser.driver.switch_to.window(first_tab)
 
 
 def test_buttons_time_out_and_a_tab_left_behind_does_not(browser, build):
-    link = build("triplets", trials_per_person=3, time_limit=600)
-    browser.begin(link)
-    browser.wait("trial")
-    first_tab = browser.driver.current_window_handle
-    browser.driver.switch_to.new_window("tab")
-    browser.driver.get(link)
-    browser.wait("instructions")
-    browser.press("resume")
+    first_tab = take_up_in_a_second_tab(browser, build("triplets", trials_per_person=3, time_limit=600))
     (answered,) = browser.answer(lambda trial: trial["concept1"], most=1)
     browser.driver.close()
     browser.driver.switch_to.window(first_tab)
