@@ -66,7 +66,9 @@ def test_one_module_talks_to_r():
 
 def test_importing_everything_starts_no_r_torch_or_network():
     # These are torch code, loaded with a model.
-    torch_code = "batch caches cpu decoding drawing memory packed packing padded plain proof routes weighing"
+    torch_code = (
+        "batch caches cpu decoding drawing memory packed packing padded plain proof routes slotted weighing"
+    )
     left_out = {PACKAGE / "respondents" / f"{name}.py" for name in torch_code.split()}
     modules = [
         ".".join(p.relative_to(PACKAGE.parent).with_suffix("").parts)

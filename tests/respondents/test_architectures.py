@@ -76,6 +76,7 @@ def rewrite(folder, change):
     save_file(weights, Path(folder) / "model.safetensors", {"format": "pt"})
 
 
+@pytest.mark.parametrize("short_row", [0, 10**6], ids=["row by row", "in slots"])
 @pytest.mark.parametrize(
     ("kind", "settings", "expected"),
     [
@@ -84,7 +85,8 @@ def rewrite(folder, change):
         ("mixtral", TWO_HEADS, ["packed"]),
     ],
 )
-def test_packed_rows_on_both_sides_of_a_limit(tmp_path, kind, settings, expected):
+def test_packed_rows_on_both_sides_of_a_limit(tmp_path, monkeypatch, kind, settings, expected, short_row):
+    monkeypatch.setattr("asktwice.respondents.batch.SHORT_ROW", short_row)
     model = LocalModel(tiny_model(tmp_path, kind, **settings), batch_size=3)
     assert_as_the_forward_pass(model)
     assert routes(model) == expected

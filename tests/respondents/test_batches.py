@@ -41,6 +41,7 @@ def network(kind, **settings):
 @pytest.mark.parametrize(
     ("batch_kind", "kind", "settings"),
     [
+        ("slotted", "llama", {"num_key_value_heads": 2}),
         ("packed", "llama", {"num_key_value_heads": 2}),
         ("padded", "mistral", SLIDING),
         ("padded", "lfm2", {"num_key_value_heads": 2, "layer_types": ["conv", "full_attention"]}),
@@ -52,9 +53,11 @@ def test_rows_that_join_leave_and_fork_at_random_get_their_own_logits(batch_kind
 
     from asktwice.respondents.packed import PackedBatch
     from asktwice.respondents.padded import PaddedBatch
+    from asktwice.respondents.slotted import SlottedBatch
 
     model, chance = network(kind, **settings), random.Random(0)
     kinds = {
+        "slotted": SlottedBatch,
         "packed": PackedBatch,
         "padded": lambda one: PaddedBatch(one, refills=True),
     }
@@ -92,11 +95,11 @@ def test_rows_that_join_leave_and_fork_at_random_get_their_own_logits(batch_kind
 def test_a_shared_beginning_is_read_once_though_its_row_has_ended():
     import torch
 
-    from asktwice.respondents.packed import PackedBatch
+    from asktwice.respondents.slotted import SlottedBatch
 
     model, read = network("llama"), []
     model.get_input_embeddings().register_forward_pre_hook(lambda _, ids: read.append(ids[0][0].tolist()))
-    batch = PackedBatch(model)
+    batch = SlottedBatch(model)
     with torch.inference_mode():
         batch.advance([], [(1, 2, 3, 4), (1, 2, 3, 5)])
         batch.keep([])
@@ -109,10 +112,10 @@ def test_a_step_on_a_gpu_reads_nothing_back_but_the_tokens(monkeypatch):
     import torch
 
     from asktwice.respondents.drawing import next_tokens
-    from asktwice.respondents.packed import PackedBatch
+    from asktwice.respondents.slotted import SlottedBatch
 
     batch, read, usual = (
-        PackedBatch(network("llama", num_key_value_heads=2).to("meta")),
+        SlottedBatch(network("llama", num_key_value_heads=2).to("meta")),
         [],
         torch.Tensor.tolist,
     )
@@ -200,6 +203,19 @@ def test_every_kind_of_batch_refills(folder):
     requests = [Request(prompt, cap) for prompt, cap in zip("abcd", [12, 2, 3, 4], strict=True)]
     list(proven(folder, 2).ask(requests, steps.append))
     assert steps == [2] * 9 + [1] * 3
+
+
+def test_on_a_cpu_only_rows_that_stay_short_are_put_in_slots(tmp_path, monkeypatch):
+    from asktwice.respondents.slotted import SlottedBatch
+
+    model, steps, advance = proven(tiny_model(tmp_path, "llama", vocab_size=100), 4), [], SlottedBatch.advance
+    monkeypatch.setattr(SlottedBatch, "advance", lambda *given: steps.append(1) or advance(*given))
+    ask(model, [*SAMPLED, Request("Hi", 260)])
+    ask(model, [Request("Hi " * 90, 1, options=("Y", "N"))])
+    assert not steps
+    ask(model, [Request("Hi", 3)])
+    ask(model, [Request("Hi", 1, options=("Y", "N"))])
+    assert len(steps) == 3 + 1
 
 
 def short_of_memory(model, error, most, after=0):

@@ -8,6 +8,8 @@ import torch
 
 from asktwice.respondents.exchange import Tokens
 
+SHORT_ROW = 256  # Tokens. Up to here, little is wasted by giving every row the room of the longest.
+
 
 class Batch(Protocol):
     """Sequences that grow together. After `advance`, `logits` (rows x vocabulary) is for each row's next token."""
@@ -47,3 +49,8 @@ class Stage:
     route: Route
     longest: int
     token_bytes: int
+    short_route: Route | None = None  # A faster one, for rows that all stay short.
+
+    def route_for(self, whole: int) -> Route:
+        """The route of rows that grow to at most `whole` tokens."""
+        return self.short_route if self.short_route and whole <= SHORT_ROW else self.route

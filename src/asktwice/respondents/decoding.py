@@ -18,11 +18,14 @@ from asktwice.respondents.memory import Width
 class Row:
     """A reply that is being written. It draws one chance for each token, from a random stream of its own.
 
-    With `apart`, the prompt goes to an encoder and the reply to a decoder. Otherwise they are one text.
+    It has at most `cap` tokens. With `apart`, the prompt goes to an encoder and the reply to a decoder. Otherwise they
+    are one text.
     """
 
-    def __init__(self, number: int, prompt: Tokens, temperature: float, seed: int, *, apart: bool) -> None:
-        self.number, self.prompt, self.temperature = number, prompt, temperature
+    def __init__(
+        self, number: int, prompt: Tokens, cap: int, temperature: float, seed: int, *, apart: bool
+    ) -> None:
+        self.number, self.prompt, self.cap, self.temperature = number, prompt, cap, temperature
         self._seed, self._apart = seed, apart
         self._begin()
 
@@ -66,7 +69,7 @@ def _write(
     stage: Stage, rows: list[Row], width: Width, finished: Callable[[Row], bool], wrote: Callable[[int], None]
 ) -> Generator[Row, None, list[Row]]:
     """Yields the rows that finish within a stage, and returns those that outgrow it."""
-    route, outgrown = stage.route, list[Row]()
+    route, outgrown = stage.route_for(max(len(row.prompt) + row.cap for row in rows)), list[Row]()
     waiting = deque(sorted(rows, key=lambda row: route.rank(row.joining())))
     batch, active, kept = route.empty_batch(), list[Row](), list[int]()
     while waiting or active:

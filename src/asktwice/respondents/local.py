@@ -213,21 +213,18 @@ class LocalModel:
             )
 
         def finished(row: Row) -> bool:
-            return (
-                len(row.written) >= requests[row.number].max_tokens
-                or row.length >= self._window
-                or ended(row)
-            )
+            return len(row.written) >= row.cap or row.length >= self._window or ended(row)
 
         def width(stage: "Stage", rows: Sequence[Row]) -> "Width":
-            whole = max(len(row.prompt) + requests[row.number].max_tokens for row in rows)
+            whole = max(len(row.prompt) + row.cap for row in rows)
             read = max(len(row.joining()) for row in rows)
             return self._width(stage.token_bytes, read, min(whole, stage.longest, self._window))
 
         apart = self.config.is_encoder_decoder
         rows = [
-            Row(number, prompt, requests[number].temperature or 0, requests[number].seed, apart=apart)
-            for number, prompt in prompts.items()
+            Row(number, prompts[number], one.max_tokens, one.temperature or 0, one.seed, apart=apart)
+            for number, one in enumerate(requests)
+            if number in prompts
         ]
         for row in generate(stages, rows, width, finished, wrote):
             number, tokens = row.number, row.written

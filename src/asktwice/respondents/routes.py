@@ -12,9 +12,10 @@ from asktwice.respondents.packing import packs_up_to
 from asktwice.respondents.padded import PaddedBatch, SeparateRows
 from asktwice.respondents.plain import PlainBatch
 from asktwice.respondents.proof import LONGEST_ROW, Proof
+from asktwice.respondents.slotted import SlottedBatch
 
 UNLIMITED = 10**9  # The window of a model that states none.
-PLAIN = "one whole text at a time"
+PACKED, PLAIN = "packed", "one whole text at a time"
 
 
 def plain_stage(model: Any) -> Stage:
@@ -28,7 +29,10 @@ def proven_stages(model: Any, proof: Proof, window: int) -> list[Stage]:
     # Rows on the two sides of a turning point never share a batch, so each is computed as it would be alone.
     # Where there are more such points, only the rows before the first are batched.
     ends = turns[:1] if len(turns) > 1 else [*turns, UNLIMITED]
-    routes = [(route, most if most < window else UNLIMITED) for route, most in _routes(model, proof)]
+    slotted = Route(PACKED, partial(SlottedBatch, model))
+    packed = Route(PACKED, partial(PackedBatch, model)) if model.device.type == "cpu" else slotted
+    routes = [(packed, packs_up_to(model)), *((route, UNLIMITED) for route in _unpacked(model, proof))]
+    routes = [(route, most if most < window else UNLIMITED) for route, most in routes]
     trial = cache(proof.trial)
 
     def fastest() -> list[Stage]:
@@ -36,7 +40,8 @@ def proven_stages(model: Any, proof: Proof, window: int) -> list[Stage]:
         for end, (route, longest) in product(ends, routes):
             reached = stages[-1].longest if stages else LONGEST_ROW
             if min(longest, end) > reached and proof.passes(trial(route)):
-                stages.append(Stage(route, min(longest, end), trial(route).token_bytes))
+                short = slotted if route is packed and proof.passes(trial(slotted)) else None
+                stages.append(Stage(route, min(longest, end), trial(route).token_bytes, short))
         return stages
 
     if not (stages := fastest()):
@@ -44,22 +49,21 @@ def proven_stages(model: Any, proof: Proof, window: int) -> list[Stage]:
         stages = fastest()
     if not stages or stages[-1].longest < UNLIMITED:
         stages.append(plain_stage(model))
-    used = {stage.route for stage in stages}
+    used = {route for stage in stages for route in (stage.route, stage.short_route) if route}
     if cpu.speed_up(model) and not all(proof.passes(proof.trial(route)) for route in used):
         cpu.restore(model)
     return stages
 
 
-def _routes(model: Any, proof: Proof) -> Iterator[tuple[Route, int]]:
-    """The routes to try, fastest first, each with the longest row that it can take."""
-    yield Route("packed", partial(PackedBatch, model)), packs_up_to(model)
+def _unpacked(model: Any, proof: Proof) -> Iterator[Route]:
+    """The routes for rows that cannot be packed, fastest first. Each takes rows of any length."""
     padded, shifts = partial(PaddedBatch, model), proof.can_shift()
     if shifts:
         # Joining takes a forward pass of its own, so it waits until a quarter of the places are free.
-        yield Route("padded", partial(padded, refills=True), 0.25, by_length=True), UNLIMITED
+        yield Route("padded", partial(padded, refills=True), 0.25, by_length=True)
     # An encoder-decoder's prompts are padded after their end, and its replies not at all.
     if shifts or model.config.is_encoder_decoder:
-        yield Route("padded, without refilling", padded, 1, by_length=True), UNLIMITED
+        yield Route("padded, without refilling", padded, 1, by_length=True)
     one_length = partial(padded, one_length=True)
-    yield Route("prompts of one length", one_length, 1, by_length=True, one_length=True), UNLIMITED
-    yield Route("one row at a time", partial(SeparateRows, model)), UNLIMITED
+    yield Route("prompts of one length", one_length, 1, by_length=True, one_length=True)
+    yield Route("one row at a time", partial(SeparateRows, model))

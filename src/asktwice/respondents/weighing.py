@@ -21,6 +21,11 @@ class Choice(NamedTuple):
     start: int
     endings: Sequence[Tokens]
 
+    @property
+    def last(self) -> int:
+        """How much of the window is taken up when the longest ending's last token is weighed."""
+        return self.start + max(map(len, self.endings)) - 1
+
 
 def weigh(
     stages: Sequence[Stage],
@@ -34,13 +39,13 @@ def weigh(
     """
     groups: defaultdict[tuple[Stage, int], list[Choice]] = defaultdict(list)
     for choice in choices:
-        last = choice.start + max(map(len, choice.endings)) - 1
         stage = next(stage for stage in stages if choice.start <= stage.longest)
-        stage = stage if last <= stage.longest else plain
+        stage = stage if choice.last <= stage.longest else plain
         groups[stage, len(choice.prompt) if stage.route.one_length else 0].append(choice)
     for (stage, _), group in groups.items():
-        group.sort(key=lambda choice: stage.route.rank(choice.prompt))
-        yield from zip(group, width(stage, group).in_batches(group, _Weigher(stage.route)), strict=True)
+        route = stage.route_for(max(choice.last for choice in group))
+        group.sort(key=lambda choice: route.rank(choice.prompt))
+        yield from zip(group, width(stage, group).in_batches(group, _Weigher(route)), strict=True)
 
 
 class _Weigher:
