@@ -209,8 +209,9 @@ def test_jatos_gets_finished_and_unfinished_sittings(browser, build, site, tmp_p
     link = build("comprehension", results_url=site.url + "unused", completion_url=site.url + "paid")
     site.jatos = {"PROLIFIC_PID": "leaver", "list": "1", "setting": "one-word"}
     browser.begin(link)
-    browser.answer(lambda trial: trial["answer"], most=11)
-    site.wait_until(lambda: len(site.posted) == 2)
+    browser.answer(lambda trial: trial["answer"], most=10)
+    site.wait_until(lambda: len(site.posted) == 2)  # An update that had to queue would hold any later answer.
+    browser.answer(lambda trial: trial["answer"], most=1)
     leaver = site.posted[-1]
 
     site.jatos, site.failing = {"PROLIFIC_PID": PROLIFIC, "list": "2", "setting": "one-word"}, True
@@ -389,3 +390,5 @@ def test_a_hung_upload_offers_the_download_at_once_and_goes_on(browser, build, s
     site.answering.set()
     WebDriverWait(browser, 60, 0.05).until(lambda _: "have been sent" in browser.wait("done")["screen"])
     assert read_ratings(saved(tmp_path, site.posted[-1])) == as_ratings(trials)
+    if jatos is not None:  # The page would report an error if the site closed before the run had ended.
+        site.wait_until(lambda: site.ended)
