@@ -8,6 +8,7 @@ import json
 import random
 import re
 import threading
+from collections import Counter
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -73,11 +74,17 @@ def fault(status, message="Something went wrong", code=None, **headers):
 
 
 def simulated_model(categories=CATEGORIES):
-    """A script for every task. It guesses at yes/no items, and knows only the concepts' categories."""
-    kinds = sorted(set(categories.values()))
+    """A script for every task. It guesses at yes/no items, and knows only the concepts' categories.
+
+    A reply follows from its prompt and how often that was asked, and not from the order in which threads arrive.
+    """
+    kinds, asked, lock = sorted(set(categories.values())), Counter(), threading.Lock()
 
     def script(call):
-        prompt, stream = call.prompt, random.Random(call.number)
+        prompt = call.prompt
+        with lock:
+            asked[prompt] += 1
+            stream = random.Random(f"{asked[prompt]} {prompt}")
         if call.path.endswith("embeddings"):
             return [(categories[prompt] == kind) + stream.gauss(0, 0.2) for kind in kinds * 3]
         if found := re.search(r"word - (.+) or (.+) and not (.+?)\.", prompt):
