@@ -122,7 +122,12 @@ def test_time_runs_only_while_the_trial_is_shown_and_a_reload_adds_none(browser,
 
 
 def take_up_in_a_second_tab(browser, link):
-    """Leave a trial open in one tab and resume in another. Returns the first tab."""
+    """Leave a trial open in one tab and resume in another. Returns the first tab, whose date stands still.
+
+    A tab saves the time spent as it is hidden. If that had changed, a late save would stop the second tab instead.
+    """
+    browser.driver.get(link)
+    browser.set_clock(stopped=True)
     browser.begin(link)
     browser.wait("trial")
     first_tab = browser.driver.current_window_handle
@@ -150,7 +155,6 @@ def test_buttons_time_out_and_a_tab_left_behind_does_not(browser, build):
     browser.driver.close()
     browser.driver.switch_to.window(first_tab)
     browser.wait("other-tab")
-    browser.set_clock(stopped=True)
     browser.pass_time(700_000)
     browser.driver.execute_async_script("setInterval(arguments[0], 2 * TICK_MS)")
     browser.driver.refresh()
