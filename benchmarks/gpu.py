@@ -1,7 +1,7 @@
 """Time the local respondent on a GPU, beside transformers' `generate` and `generate_batch` and the bandwidth limit.
 
     .conda-models/bin/python benchmarks/gpu.py                  # Llama 3 8B's shape in bfloat16: 16 GB of weights
-    .conda-models/bin/python benchmarks/gpu.py --shape small    # the same code, small enough for a CPU
+    .conda-models/bin/python benchmarks/gpu.py --shape small --dtype float32 --requests 32    # for a CPU
 
 The weights are random, so only a tokenizer is downloaded. One token in 150 is declared an end, which gives sampled
 replies uneven lengths on every side. Each side draws its own replies, so the rates are compared and not the times.
@@ -12,6 +12,7 @@ bound by arithmetic and is most of the work in the ratings.
 
 import argparse
 import gc
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -25,7 +26,7 @@ from local_models import MODEL
 
 import asktwice
 from asktwice.data.names import CONCEPTS
-from asktwice.respondents import cpu
+from asktwice.respondents import batch, cpu
 from asktwice.respondents.exchange import Request
 from asktwice.respondents.local import LocalModel
 from asktwice.tasks.registry import TEMPLATES
@@ -182,6 +183,7 @@ def main() -> None:
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     if device.type == "cpu" and args.shape != "small":
         parser.error("torch finds no GPU. To try the script on a CPU, give --shape small.")
+    batch.SHORT_ROW = sys.maxsize  # So a CPU packs long rows as a GPU does.
     local = random_model(args.shape, args.dtype, device)
     print(f"{args.shape} in {args.dtype} on {device}, by the route {local.stages[0].route.name!r}")
     # On a CPU the respondent changes the linear layers, and every side is to have the same ones.
