@@ -72,7 +72,7 @@ def test_r_and_a_second_figure_are_only_for_a_design_that_compares_something(tmp
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert done.stdout.splitlines()[-1] == str(compares)
     assert (tmp_path / "report/figures/rates.svg").exists() == compares
-    assert ("No GLMM was fitted" not in words(tmp_path / "report/report.html")) == compares
+    assert ("Coefficients of the full models" in words(tmp_path / "report/report.html")) == compares
 
 
 def test_a_run_of_every_task_is_set_beside_the_papers_people(tmp_path):

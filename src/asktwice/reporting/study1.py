@@ -21,9 +21,6 @@ from asktwice.simulation.stored import stored
 from asktwice.stats.r_bridge import HOW_TO_GET_R, r_available
 
 _SAMPLES = 2  # Replies shown of each kind, for each model and setting.
-_NOTHING_TO_COMPARE = (
-    "No GLMM was fitted, as there are no two models, settings, conditions or levels of a factor to compare."
-)
 
 
 def _models(data: Compared) -> pd.DataFrame:
@@ -106,12 +103,10 @@ def other_models(data: Compared) -> Outputs:
 
 
 def glmms(data: Compared) -> Outputs:
-    """The GLMMs' formulas and coefficients, and what was left out."""
+    """The GLMMs' formulas and coefficients, and what was left out. A design that compares nothing has none."""
     study, models = data.comprehension, _models(data)["respondent"].nunique()
-    if study.trials.empty:
-        return []
     if not any(one.terms.tested for one in study.comparisons.values()):
-        return [say(_NOTHING_TO_COMPARE)]
+        return []
     if not r_available():
         return [say(f"No GLMM was fitted. {HOW_TO_GET_R}")]
     outputs: Outputs = []
