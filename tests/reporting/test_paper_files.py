@@ -139,7 +139,7 @@ def test_the_draft_quotes_the_tables(folder):
     assert "Suresh" not in text
 
 
-def test_the_draft_says_how_a_run_was_made_and_an_edited_one_is_kept(tmp_path):
+def test_the_draft_says_how_a_run_was_made_and_an_edited_one_is_kept(tmp_path, caplog):
     with scripted_server(simulated_model()) as server:
         options = {"system": "Be ```brief```.", "temperature": 0.3, "repetitions": 2, "settings": "one-word"}
         asktwice.run("m", tmp_path / "run", base_url=server.url, items=asktwice.generate_items(8), **options)
@@ -151,8 +151,10 @@ def test_the_draft_says_how_a_run_was_made_and_an_edited_one_is_kept(tmp_path):
         and "temperature 0.3" in text
         and "2 times per setting (one-word)" in text
     )
+    assert "left as it is" not in caplog.text
     draft.write_text("Edited.")
     results.save(tmp_path / "report")
+    assert f"{draft} was left as it is. This report's is methods.new.md." in caplog.text
     assert (
         draft.read_text() == "Edited."
         and draft.with_name("methods.new.md").read_text(encoding="utf-8") == text

@@ -77,4 +77,4 @@ def execute(args: argparse.Namespace) -> None:
     from asktwice.reporting.building import report
 
     page = report(args.inputs, args.out, draws=args.draws, seed=args.seed, force=args.force, **reading)
-    print(f"Wrote {page} with its tables, figures and methods.md.")
+    print(f"Wrote {page} with its tables, figures and draft.")

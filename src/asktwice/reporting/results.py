@@ -1,5 +1,6 @@
 """The results of `analyse`, as one object."""
 
+import logging
 from collections.abc import Iterable
 from functools import cached_property, partial
 from os import PathLike
@@ -26,6 +27,8 @@ from asktwice.reporting.matrices import matrix_files
 from asktwice.reporting.page import Page
 from asktwice.reporting.script import r_script
 from asktwice.reporting.sections import SECTIONS
+
+log = logging.getLogger(__name__)
 
 
 class Results:
@@ -197,4 +200,7 @@ class Results:
         read = {path.resolve() for path in self._inputs}
         stale = [name for name in destination.leftovers(files) if Path(folder, name).resolve() not in read]
         destination.write({**files, **dict.fromkeys(stale)})
+        for name in (*(f"{table}.csv" for table in DESIGN_TABLES), "analysis.R", "methods.md"):
+            if name not in files and place(name) in files:
+                log.warning("%s was left as it is. This report's is %s.", Path(folder, name), place(name))
         return Path(folder, PAGE)
