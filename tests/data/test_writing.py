@@ -91,6 +91,7 @@ def test_without_a_ledger_an_edit_survives_in_a_copy_outside_the_output(here, ca
 def test_a_clone_with_the_line_endings_of_windows_is_not_edited(here, name, command):
     assert main(command.split()) == 0
     folder, git = Path(name).parent, ["git", "-c", "user.name=a", "-c", "user.email=a@example.org"]
+    git += ["-c", "maintenance.auto=false"]  # It would go on in the background while the folder is deleted.
     for step in ("init -q", "add -f .", "commit -qm outputs", "clone -q -c core.autocrlf=true . ../clone"):
         subprocess.run([*git, *step.split()], cwd=folder, check=True)
     shutil.rmtree(folder)

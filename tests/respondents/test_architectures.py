@@ -184,16 +184,20 @@ def test_the_turning_point_is_found_exactly_without_reading_a_long_text(tmp_path
 @pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
 @pytest.mark.parametrize("fault", ["positions", "scale"])
 def test_a_route_that_is_wrong_without_an_error_steps_aside(tmp_path, monkeypatch, dtype, fault):
-    from asktwice.respondents import packed
+    from asktwice.respondents import packed, slotted
 
     name, sound = tiny_model(tmp_path, "llama", **TWO_HEADS), packed.packed_logits
-    assert routes(LocalModel(name, dtype=dtype)) == ["packed"]
+    (stage,) = LocalModel(name, dtype=dtype).stages
+    assert stage.route.name == "packed" and stage.short_route
 
     def faulty(model, tokens, positions, ends, attend):
         if fault == "positions":
             return sound(model, tokens, range(len(tokens)), ends, attend)
         return sound(model, tokens, positions, ends, lambda *given: attend(*given[:-1], 2 * given[-1]))
 
+    monkeypatch.setattr(slotted, "packed_logits", faulty)
+    (stage,) = LocalModel(name, dtype=dtype).stages
+    assert stage.route.name == "packed" and not stage.short_route
     monkeypatch.setattr(packed, "packed_logits", faulty)
     assert routes(LocalModel(name, dtype=dtype)) == ["padded"]
 

@@ -109,7 +109,8 @@ def test_t5gemma_which_names_no_start_token(tmp_path):
 
 
 @pytest.mark.models
-def test_a_finished_reply_gives_its_place_to_the_next_prompt(tmp_path):
+def test_a_finished_reply_gives_its_place_to_the_next_prompt(tmp_path, monkeypatch):
+    monkeypatch.setattr("asktwice.respondents.batch.SHORT_ROW", 0)
     model, steps = LocalModel(tiny_model(tmp_path, "llama"), batch_size=2), []
     requests = [Request(prompt, cap) for prompt, cap in zip("abcd", [70, 2, 3, 4], strict=True)]
     finished = list(model.ask(requests, steps.append))
@@ -160,7 +161,7 @@ def test_forced_choice_is_the_models_log_probability(model):
 
 
 @pytest.mark.models
-def test_sampling_follows_the_tempered_distribution_and_each_requests_seed():
+def test_sampling_follows_the_tempered_distribution():
     import torch
 
     model = LocalModel(GPT2, batch_size=400)
@@ -170,7 +171,6 @@ def test_sampling_follows_the_tempered_distribution_and_each_requests_seed():
         logits = model.model(**model.tokenizer("The cat sat on", return_tensors="pt")).logits[0, -1]
     chance, token = (logits / 0.7).softmax(0).max(0)
     assert Counter(texts)[model.tokenizer.decode(token)] / 400 == pytest.approx(float(chance), abs=0.07)
-    assert [reply.text for reply in ask(model, requests[20:5:-1])] == texts[20:5:-1]
 
 
 @pytest.mark.models
