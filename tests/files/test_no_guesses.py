@@ -90,6 +90,17 @@ def test_a_table_that_fits_no_layout_is_told_what_it_lacks():
     assert (trials["respondent"].nunique(), len(trials), trials["accuracy"].mean()) == (4, 12, 0.75)
 
 
+@pytest.mark.parametrize("heading", ["item{}", "Q{}_1"])
+@pytest.mark.parametrize("cells", [[0, 1], ["no", "yes"]])
+def test_a_column_for_each_question_is_to_be_reshaped(heading, cells):
+    wide = pd.DataFrame({heading.format(n): [cells[n > person] for person in range(4)] for n in range(1, 5)})
+    wide.insert(0, "participant", ["p1", "p2", "p3", "p4"])
+    with pytest.raises(InputError, match="give each reply its own row"):
+        load(wide)
+    long = wide.melt("participant", var_name="item", value_name="reply").assign(answer=cells[1])
+    assert load(long).trials["accuracy"].mean() == 10 / 16
+
+
 def test_rows_of_other_screens_are_left_out():
     responses = load(CASES / "psychopy.csv", columns={"item": "word", "reply": "judge.keys"})
     assert list(responses.trials["accuracy"]) == [1, 1, 0, 1]

@@ -1,5 +1,7 @@
 """Telling what a table holds from its columns, and saying what it lacks where it fits no layout."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from asktwice.data.spreadsheet.columns import Columns
@@ -17,6 +19,7 @@ _KINDS = "\n".join(
         "  a matrix: a column `concept`, then columns of numbers",
     ]
 )
+_MOST_SHOWN = 3  # No task shows more concepts in one trial.
 
 
 def kind_of(source: Columns, of_another_tool: bool) -> Layout | Matrix | None:
@@ -34,7 +37,10 @@ def kind_of(source: Columns, of_another_tool: bool) -> Layout | Matrix | None:
         and (of_another_tool or not has_a_row_for_each_concept(source, matrix))
     ):
         matrix = None
-    return next((layout for layout in LAYOUTS if layout.fits(source)), matrix)
+    layout = next((layout for layout in LAYOUTS if layout.fits(source)), None)
+    if layout and layout.of_concepts and _missing_roles(source, layout) and _is_wide(source):
+        return None  # A questionnaire's `item1` and `item2` are no pair of concepts.
+    return layout or matrix
 
 
 def no_layout(sources: Sequence[Columns]) -> InputError:
@@ -50,8 +56,10 @@ def no_layout(sources: Sequence[Columns]) -> InputError:
 
 def _lacking(source: Columns) -> Iterator[str]:
     """What the table lacks for each kind of which it has some column, the nearest kind first."""
+    if _is_wide(source):
+        yield "If each numbered column is a question, first give each reply its own row, as pandas' `melt` does."
     lacking = {
-        layout.summary.partition(":")[0]: [roles[0] for roles in layout.needs if not source.has_any(*roles)]
+        layout.summary.partition(":")[0]: _missing_roles(source, layout)
         for layout in reversed(LAYOUTS)
         if any(source.has_any(*roles) for roles in layout.needs)
     }
@@ -61,3 +69,13 @@ def _lacking(source: Columns) -> Iterator[str]:
             yield f"If it holds {kind}, it lacks the {' and the '.join(roles)}: pass {named}."
     if lacking:
         yield from who_answered(source)
+
+
+def _missing_roles(source: Columns, layout: Layout) -> list[str]:
+    return [roles[0] for roles in layout.needs if not source.has_any(*roles)]
+
+
+def _is_wide(source: Columns) -> bool:
+    """Whether more headings differ only in their numbers than one trial could fill."""
+    stems = Counter(re.sub(r"\d+", "0", str(name)) for name in source.sheet.table)
+    return max(stems.values(), default=0) > _MOST_SHOWN
