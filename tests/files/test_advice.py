@@ -92,6 +92,11 @@ def transposed(attempt, message):
     table.to_csv(attempt.inputs[0])
 
 
+def melted(attempt, message):
+    table = pd.read_csv(attempt.inputs[0]).melt("model", var_name="item", value_name="acc")
+    table.to_csv(attempt.inputs[0], index=False)
+
+
 def unreadable(path, *args, **options):
     raise PermissionError(13, "Permission denied")
 
@@ -138,6 +143,8 @@ ANY_FILE = [
     case("colour,size\na,1\nb,0\n", "Rename the columns", edit("colour,size", "item,accuracy"), gives=T),
     case("colour,size\na,1\nb,0\n", "say which is which", advised(0, "item=colour"), advised(0, "accuracy=size"),
          gives=T),
+    case("model,item1,item2,item3,item4\nm,1,0,0,1\n", "give each reply its own row", melted,
+         gives="m item1 1 1; m item2 1 0; m item3 1 0; m item4 1 1"),
     case((CASES / "headless_features.txt").read_text(), "row 1: the header is missing",
          edit("quince\t12", "concept\tfrequency\tfeature\nquince\t12"),
          gives="m: features: quince 12 9 0; auger 0 0 14"),

@@ -101,6 +101,16 @@ def test_a_column_for_each_question_is_to_be_reshaped(heading, cells):
     assert load(long).trials["accuracy"].mean() == 10 / 16
 
 
+def test_a_wide_sheet_is_refused_beside_one_that_can_be_read(tmp_path):
+    with pd.ExcelWriter(tmp_path / "study.xlsx") as book:
+        trials = pd.DataFrame({"model": "m", "item": ["a", "b"], "accuracy": [1, 0]})
+        trials.to_excel(book, sheet_name="models", index=False)
+        wide = pd.DataFrame({"participant": ["p1", "p2"]} | {f"item{n}": ["yes", "no"] for n in range(1, 5)})
+        wide.to_excel(book, sheet_name="people", index=False)
+    with pytest.raises(InputError, match=r"(?s)people.*give each reply its own row"):
+        load(tmp_path / "study.xlsx")
+
+
 def test_rows_of_other_screens_are_left_out():
     responses = load(CASES / "psychopy.csv", columns={"item": "word", "reply": "judge.keys"})
     assert list(responses.trials["accuracy"]) == [1, 1, 0, 1]

@@ -23,7 +23,7 @@ _MOST_SHOWN = 3  # No task shows more concepts in one trial.
 
 
 def kind_of(source: Columns, of_another_tool: bool) -> Layout | Matrix | None:
-    """The layout that the columns point to. If one is lacking, its reader says which.
+    """The layout that the columns point to. If one is lacking, its reader says which, but a wide table is refused here.
 
     Almost any table has some text and two columns of numbers. So it is a matrix only if a column is named as the
     concepts', or has the names of one concept after another.
@@ -39,7 +39,7 @@ def kind_of(source: Columns, of_another_tool: bool) -> Layout | Matrix | None:
         matrix = None
     layout = next((layout for layout in LAYOUTS if layout.fits(source)), None)
     if layout and layout.of_concepts and _missing_roles(source, layout) and _is_wide(source):
-        return None  # A questionnaire's `item1` and `item2` are no pair of concepts.
+        raise no_layout([source])  # A questionnaire's `item1` and `item2` are no pair of concepts.
     return layout or matrix
 
 
