@@ -13,7 +13,7 @@ from measure import HERE, measure
 from scale import many_models_rows, scale_rows
 from waiting import waiting_rows
 
-from asktwice.concepts.choices import read_trials
+from asktwice.concepts.choices import encode_choices
 from asktwice.concepts.encoded import encode
 from asktwice.concepts.structure import described
 from asktwice.data.tables import write_csv
@@ -68,7 +68,7 @@ def choices(scratch: Path) -> Iterator[Row]:
         ("300 concepts and 38,000 simulated triplets, 5 fits in 3 dimensions", large, ["3", "1"]),
         ("the people's 3,800 triplets, 5 fits with dimensions chosen by held-out choices", people, []),
     ):
-        trials = read_trials(source).choices
+        trials = encode_choices(source).choices
         anchors = trials.pairs[:, 0].sum(axis=1) - trials.words[:, 0]
         np.save(scratch / "choices.npy", np.column_stack([anchors, trials.words, trials.questions]))
         script, rest = HERE / "sides/choices.py", [scratch / "choices.npy", *setting]

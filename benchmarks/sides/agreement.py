@@ -12,7 +12,7 @@ import time
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from asktwice.concepts.comparisons import Comparison, Correlations, Layout, shared_concepts
+from asktwice.concepts.comparisons import ConceptOrder, Correlations, SourcePair, shared_concepts
 from asktwice.concepts.dissimilarities import dissimilarities
 from asktwice.papers.leuven.readers import leuven_judgements
 
@@ -22,8 +22,8 @@ features, ratings = leuven_judgements([category])[category][:2]
 
 def ours(count: int) -> float:
     pair = dissimilarities(features), dissimilarities(ratings)
-    one = Comparison(*pair, shared_concepts(*pair))
-    return float(Correlations(Layout(pair, {}), [one], count, seed=0).spread([one]).error[0, 0])
+    one = SourcePair(*pair, shared_concepts(*pair))
+    return float(Correlations(ConceptOrder(pair, {}), [one], count, seed=0).spread([one]).error[0, 0])
 
 
 def loop(count: int) -> float:

@@ -42,13 +42,13 @@ def theirs(rows: np.ndarray) -> np.ndarray:
 
 
 def ours(rows: np.ndarray) -> np.ndarray:
-    from asktwice.stats.choice_model import Choices, Setting, fit_choices
+    from asktwice.stats.choice_model import Choices, Hyperparameters, fit_choices
     from asktwice.stats.choice_selection import ChoiceModel
 
     choices = Choices(concepts, rows[:, [[0, 1], [0, 2]]], rows[:, 1:3], np.full((len(rows), 2), 2))
     if fixed:
         return fit_choices(
-            choices, Setting(int(fixed[0]), float(fixed[1])), np.random.default_rng(0)
+            choices, Hyperparameters(int(fixed[0]), float(fixed[1])), np.random.default_rng(0)
         ).coordinates
     return ChoiceModel(choices).fit.coordinates
 

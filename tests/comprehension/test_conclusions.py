@@ -13,11 +13,11 @@ from support.simulated_trials import simulated, written
 import asktwice
 from asktwice.comprehension import lead
 from asktwice.comprehension.analysis import item_table
-from asktwice.simulation.plans import AGENT, CONDITION, MODELS, VERSION, Plan, simulate_study
+from asktwice.simulation.plans import AGENT, CONDITION, MODELS, VERSION, Scenario, simulate_study
 from asktwice.simulation.replies import SAMPLE
 from asktwice.stats.resampling import stream
 
-LATIN = Plan(VERSION, 1.0, 16, 2, people=24, repetitions=(1, 1))
+LATIN = Scenario(VERSION, 1.0, 16, 2, people=24, repetitions=(1, 1))
 
 
 def case(name, factors=()):
@@ -116,8 +116,8 @@ def test_without_emmeans_the_permutation_test_leads(monkeypatch):
 
 
 def test_each_model_and_condition_stands_against_people_and_pooling_is_said():
-    people = simulate_study(Plan(MODELS, 0, people=10), 0, stream(1))
-    model = simulate_study(Plan(CONDITION, 3, models=1), 3, stream(2))
+    people = simulate_study(Scenario(MODELS, 0, people=10), 0, stream(1))
+    model = simulate_study(Scenario(CONDITION, 3, models=1), 3, stream(2))
     study = asktwice.Comprehension([model, people])
     tests = study.tests.query("outcome == 'accuracy' and term == 'agent'").set_index("comparison")
     like, weak = (
@@ -128,7 +128,7 @@ def test_each_model_and_condition_stands_against_people_and_pooling_is_said():
 
 
 def test_copies_of_an_item_within_its_set_narrow_no_interval():
-    once = simulate_study(Plan(AGENT, 1, 20, models=1, people=6), 1, stream(0)).trials
+    once = simulate_study(Scenario(AGENT, 1, 20, models=1, people=6), 1, stream(0)).trials
     once = once.assign(answer=np.where(once["item"].astype(int) % 2, "yes", "no"))
     once["response"] = np.where((once["accuracy"] == 1) == (once["answer"] == "yes"), "yes", "no")
     copies = pd.concat([once.assign(item=once["item"] + copy) for copy in "abcd"], ignore_index=True)

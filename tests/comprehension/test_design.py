@@ -8,7 +8,7 @@ from support.simulated_design import simulate_design
 from support.simulated_trials import simulated
 
 import asktwice
-from asktwice.comprehension.versus import Setting, difference_interval
+from asktwice.comprehension.versus import SettingCounts, difference_interval
 from asktwice.simulation.comprehension import Population
 from asktwice.simulation.stored import stored
 from asktwice.stats.glmm import APPROXIMATE
@@ -30,7 +30,7 @@ def test_one_more_right_answer_never_lowers_a_models_bound():
     hits, bounds = np.zeros_like(total), []
     for item in random.permutation(np.repeat(np.arange(12), 3)):
         hits[item] += 1
-        versus = difference_interval([Setting(hits / 3, *people)], stream(0), 200)
+        versus = difference_interval([SettingCounts(hits / 3, *people)], stream(0), 200)
         bounds.append([*bootstrap_interval(hits, total, stream(0), 200), versus["low"], versus["high"]])
     assert np.diff(bounds, axis=0).min() > -1e-9 and 0.5 < bounds[-1][0] < 0.9
 

@@ -26,7 +26,7 @@ from asktwice.display.style import as_vectors, new_figure
 from asktwice.reporting.apa import p_value, plain, verbatim
 from asktwice.reporting.overview import first_screen
 from asktwice.simulation.comprehension import Population
-from asktwice.simulation.plans import VERSION, Plan, simulate_study
+from asktwice.simulation.plans import VERSION, Scenario, simulate_study
 from asktwice.stats.resampling import stream
 
 ODD_MODEL, ODD_FACTOR = '=模型 "); stop("\\', "Verneinung (ü)"
@@ -91,7 +91,7 @@ def test_the_r_script_gives_every_test_again(folder):
 
 @pytest.mark.parametrize(("models", "test"), [(6, "permutation"), (8, "mixed model")])
 def test_the_r_script_samples_the_models_of_a_condition_between_them(tmp_path, models, test):
-    plan = Plan(VERSION, 0.4, 12, 2, models=models, model_sd=0.5, common_effect=0.3)
+    plan = Scenario(VERSION, 0.4, 12, 2, models=models, model_sd=0.5, common_effect=0.3)
     asktwice.report(simulate_study(plan, plan.effect, stream(0)), tmp_path, factors="level")
     leads = assert_refitted(tmp_path).loc["among models", "accuracy"]["lead_test"]
     assert leads[["arm", "arm:level", "model:level"]].tolist() == [test, test, "permutation"]

@@ -9,7 +9,7 @@ from asktwice.comprehension.analysis import item_table, outcome_cells
 from asktwice.simulation import catalogue, field_tests
 from asktwice.simulation.__main__ import ENTRIES
 from asktwice.simulation.catalogue import Entry, Estimated, simulate
-from asktwice.simulation.plans import CONDITION, FACTOR, MODELS, VERSION, Plan, simulate_study
+from asktwice.simulation.plans import CONDITION, FACTOR, MODELS, VERSION, Scenario, simulate_study
 from asktwice.simulation.stored import stored
 from asktwice.stats.resampling import stream
 
@@ -41,10 +41,10 @@ def test_known_rates_are_recovered_and_each_miss_is_named():
 @pytest.mark.parametrize(
     "plan",
     [
-        Plan(MODELS, 1, 1500, models=2, own_sd=1, options=4, outcome="stability"),
-        Plan(FACTOR, 1, 3000, models=1),
-        Plan(VERSION, 1, 400, 2, people=400, repetitions=(1, 1), slope_sd=0.8),
-        Plan(CONDITION, 1, 1500, models=1, slope_sd=0.8),
+        Scenario(MODELS, 1, 1500, models=2, own_sd=1, options=4, outcome="stability"),
+        Scenario(FACTOR, 1, 3000, models=1),
+        Scenario(VERSION, 1, 400, 2, people=400, repetitions=(1, 1), slope_sd=0.8),
+        Scenario(CONDITION, 1, 1500, models=1, slope_sd=0.8),
     ],
     ids=lambda plan: plan.varied,
 )
@@ -62,7 +62,7 @@ def cells_of(plan):
 
 
 def test_the_anova_is_that_of_plain_r():
-    cells = cells_of(Plan(MODELS, 0.5, models=4))
+    cells = cells_of(Scenario(MODELS, 0.5, models=4))
     rows = pd.DataFrame({"rate": cells["hits"] / cells["total"]}).join(cells[["respondent", "item_set"]])
     (theirs,) = rscript("out(anova(lm(rate ~ factor(item_set) + respondent, rows))[2, 5])", rows=rows)
     assert field_tests.anova(cells) == pytest.approx(theirs)

@@ -12,12 +12,12 @@ from scipy.optimize import approx_fprime
 from scipy.spatial.distance import pdist
 from scipy.stats import spearmanr
 
-from asktwice.concepts.choices import read_trials
+from asktwice.concepts.choices import encode_choices
 from asktwice.data.responses import TRIPLET_OPTIONS
 from asktwice.simulation.choices import simulate_choices
 from asktwice.simulation.concepts import simulate_space
 from asktwice.stats import choice_kernel
-from asktwice.stats.choice_model import ChoiceFit, Setting
+from asktwice.stats.choice_model import ChoiceFit, Hyperparameters
 from asktwice.stats.choice_selection import ChoiceModel
 from asktwice.stats.choice_structure import structure_p
 from asktwice.stats.resampling import stream
@@ -28,7 +28,7 @@ both_tasks = pytest.mark.parametrize("options", [TRIPLET_OPTIONS, ODD_ONE_OUT])
 
 
 def modelled(source, name=""):
-    return ChoiceModel(read_trials(source).choices, name=name)
+    return ChoiceModel(encode_choices(source).choices, name=name)
 
 
 def recovery(fit):
@@ -38,11 +38,11 @@ def recovery(fit):
 @both_tasks
 def test_the_compiled_loss_and_gradient_are_those_of_the_model(options):
     source = simulate_choices(SPACE, 200, stream(1), options=options)
-    choices = read_trials(replace(source, table=source.table.assign(ordered=np.arange(200) < 150))).choices
+    choices = encode_choices(replace(source, table=source.table.assign(ordered=np.arange(200) < 150))).choices
     data = (*choices.indexed, 20, 0.3, True, True, np.empty((3, len(choices.indexed[0]))))
 
     def loss(x):
-        fit = ChoiceFit(Setting(2, 0.3), x[:40].reshape(20, 2), x[40:60], x[60:], True)
+        fit = ChoiceFit(Hyperparameters(2, 0.3), x[:40].reshape(20, 2), x[40:60], x[60:], True)
         ridge = np.repeat(
             [0.3, choice_kernel.LIKING_PENALTY, choice_kernel.POSITION_PENALTY], [40, 20, len(options)]
         )
@@ -95,7 +95,9 @@ def test_concepts_that_differ_in_centrality_are_seldom_given_a_liking():
 )
 def test_structure_is_found_only_beyond_chance_and_bias(options, respondent, fewest, most):
     sources = [simulate_choices(SPACE, 800, stream(11, i), options=options, **respondent) for i in range(40)]
-    assert fewest <= sum(structure_p(read_trials(one).choices, stream(0)) <= 0.05 for one in sources) <= most
+    assert (
+        fewest <= sum(structure_p(encode_choices(one).choices, stream(0)) <= 0.05 for one in sources) <= most
+    )
 
 
 def test_repeating_random_answers_does_not_raise_the_held_out_accuracy():
@@ -117,7 +119,7 @@ def test_the_order_of_rows_changes_nothing():
 
 
 def test_another_processor_gives_the_same_fit_to_the_last_digit(tmp_path):
-    choices = read_trials(simulate_choices(SPACE, 800, stream(9), position=1, liking=1)).choices
+    choices = encode_choices(simulate_choices(SPACE, 800, stream(9), position=1, liking=1)).choices
     np.savez(tmp_path / "trials.npz", choices.pairs, choices.words, choices.places)
     code = """
 import numpy as np

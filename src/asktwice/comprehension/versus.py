@@ -17,7 +17,7 @@ BOTH = "both"
 _UNSEEN = 0.5  # Half a unit, as in Jeffreys' interval of a proportion.
 
 
-class Setting(NamedTuple):
+class SettingCounts(NamedTuple):
     """The model's rate on each item, NaN where it has none, and the people's counts as people x items."""
 
     rates: np.ndarray
@@ -26,7 +26,10 @@ class Setting(NamedTuple):
 
 
 def difference_interval(
-    settings: Sequence[Setting], random: np.random.Generator, draws: int, units: np.ndarray | None = None
+    settings: Sequence[SettingCounts],
+    random: np.random.Generator,
+    draws: int,
+    units: np.ndarray | None = None,
 ) -> dict[str, float]:
     """The model's `rate`, the `people_mean`, and their `difference` with its 95% interval and `p`.
 
@@ -60,7 +63,9 @@ def difference_interval(
     }
 
 
-def _added_by_people(settings: Sequence[Setting], used: np.ndarray, members: np.ndarray) -> tuple[float, int]:
+def _added_by_people(
+    settings: Sequence[SettingCounts], used: np.ndarray, members: np.ndarray
+) -> tuple[float, int]:
     """The variance over people less that of single cells, which the items' weights have counted, and its df."""
     variance, df = 0.0, 0
     for one, items in zip(settings, used, strict=True):
@@ -73,7 +78,7 @@ def _added_by_people(settings: Sequence[Setting], used: np.ndarray, members: np.
     return max(variance, 0), max(df, 1)
 
 
-def _percentile(settings: Sequence[Setting]) -> float:
+def _percentile(settings: Sequence[SettingCounts]) -> float:
     """The share of people whom the model beats on their own items and setting, with ties as half."""
     signs = []
     for rates, hits, total in settings:
@@ -111,7 +116,7 @@ def against_people(
             counts = np.zeros((2, who.max() + 1, len(items)))
             for table, values in zip(counts, (hits, total), strict=True):
                 np.add.at(table, (who, items.searchsorted(item[theirs])), values[theirs])
-            parts.append(Setting(right / np.where(asked > 0, asked, np.nan), *counts))
+            parts.append(SettingCounts(right / np.where(asked > 0, asked, np.nan), *counts))
         units = np.unique(unit[rows][firsts], return_inverse=True)[1]
         sizes = {"setting": name, "items": len(items), "people": sum(len(part.hits) for part in parts)}
         interval = difference_interval(parts, stream(seed, outcome, name), draws, units)

@@ -10,8 +10,15 @@ import pandas as pd
 from asktwice.concepts.analysis import alignment_pairs, coherence_pairs
 from asktwice.concepts.ceilings import Reliabilities
 from asktwice.concepts.choices import describe_model, screen_participants
-from asktwice.concepts.comparisons import ALL, Comparison, Contrast, Correlations, Layout, shared_concepts
-from asktwice.concepts.contrasts import COHERENCE, Question, questions
+from asktwice.concepts.comparisons import (
+    ALL,
+    ConceptOrder,
+    Contrast,
+    Correlations,
+    SourcePair,
+    shared_concepts,
+)
+from asktwice.concepts.contrasts import COHERENCE, NamedContrast, questions
 from asktwice.concepts.dissimilarities import Dissimilarities, dissimilarities
 from asktwice.concepts.encoded import encode
 from asktwice.data.responses import PEOPLE, Judgements
@@ -161,21 +168,21 @@ class RSA:
         return pd.DataFrame(rows, columns=[*_SOURCE, "rater", "trials", "accuracy", "p", "at_chance"])
 
     @cached_property
-    def _layout(self) -> Layout:
-        return Layout(self.sources.values(), self._categories)
+    def _order(self) -> ConceptOrder:
+        return ConceptOrder(self.sources.values(), self._categories)
 
     @cached_property
     def _reliabilities(self) -> Reliabilities:
-        return Reliabilities(self._layout, self._seed)
+        return Reliabilities(self._order, self._seed)
 
     @cached_property
-    def _compared(self) -> list[Comparison]:
+    def _compared(self) -> list[SourcePair]:
         if self._pairs is None:
             sides = coherence_pairs(self.sources.values()) + alignment_pairs(self.sources.values(), self._own)
         else:
             sides = [(self.sources[first], self.sources[second]) for first, second in self._pairs]
         return [
-            Comparison(first, second, shared_concepts(first, second) & self._concepts)
+            SourcePair(first, second, shared_concepts(first, second) & self._concepts)
             for first, second in sides
         ]
 
@@ -185,14 +192,14 @@ class RSA:
         return frozenset(concept for source in self._own for concept in encode(source).concepts)
 
     @cached_property
-    def _questions(self) -> list[Question]:
+    def _questions(self) -> list[NamedContrast]:
         return questions(self._compared, {source.respondent for source in self._own})
 
     @cached_property
     def _without_bias(self) -> list[Contrast]:
         plain = {source: source.without_bias_terms() for source in self.sources.values()}
         both = [
-            (one, Comparison(plain[one.first], plain[one.second], one.concepts)) for one in self._compared
+            (one, SourcePair(plain[one.first], plain[one.second], one.concepts)) for one in self._compared
         ]
         return [(one, other) for one, other in both if one.concepts and one != other]
 
@@ -200,9 +207,9 @@ class RSA:
     def _correlations(self) -> Correlations:
         contrasts = [one.contrast for one in self._questions] + self._without_bias
         wanted = [one for one in self._compared if one.concepts]
-        return Correlations(self._layout, wanted, self._draws, self._seed, contrasts)
+        return Correlations(self._order, wanted, self._draws, self._seed, contrasts)
 
-    def _why_undefined(self, one: Comparison) -> str:
+    def _why_undefined(self, one: SourcePair) -> str:
         for side in (one.first, one.second):
             if side.undefined:
                 return f"{side.source.label}: {side.undefined}"
@@ -233,7 +240,7 @@ class RSA:
         """One row for each scope in which `value` is defined."""
         return [
             names | {"scope": scope} | {name: column[number] for name, column in columns.items()}
-            for number, scope in enumerate(self._layout.scopes)
+            for number, scope in enumerate(self._order.scopes)
             if not np.isnan(value[number])
         ]
 
@@ -243,7 +250,7 @@ def _names(*sources: Dissimilarities) -> dict[str, Any]:
     return dict(zip(_PAIR, names, strict=False))
 
 
-def _tested(question: Question) -> dict[str, str]:
+def _tested(question: NamedContrast) -> dict[str, str]:
     """The columns that name a test. An alignment's methods are the respondent's and then the people's."""
     names, coherence = [], question.measure == COHERENCE
     for one in question.contrast:

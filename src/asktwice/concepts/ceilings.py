@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from asktwice.concepts.comparisons import Comparison, Layout
+from asktwice.concepts.comparisons import ConceptOrder, SourcePair
 from asktwice.concepts.dissimilarities import Dissimilarities
 from asktwice.data.responses import FEATURES, Judgements
 from asktwice.stats.resampling import stream
@@ -16,10 +16,10 @@ Split = tuple[np.ndarray, np.ndarray]  # The (rows,) weights of two parts that s
 
 
 class Reliabilities:
-    """The reliability of each source in every scope of a layout. Results are (scopes,) arrays."""
+    """The reliability of each source in every scope. Results are (scopes,) arrays."""
 
-    def __init__(self, layout: Layout, seed: int) -> None:
-        self._layout, self._seed = layout, seed
+    def __init__(self, order: ConceptOrder, seed: int) -> None:
+        self._order, self._seed = order, seed
         self._halves: dict[Dissimilarities, tuple[np.ndarray, float]] = {}
         self._found: dict[tuple[Dissimilarities, frozenset[str]], np.ndarray] = {}
 
@@ -30,7 +30,7 @@ class Reliabilities:
         estimated from scratch, so halves of noise agree near 0. A negative mean is not stepped up.
         """
         if not source.resampling:
-            return np.full(len(self._layout.scopes), np.nan)
+            return np.full(len(self._order.scopes), np.nan)
         if source not in self._halves:
             self._halves[source] = self._split(source)
         if (source, concepts) not in self._found:
@@ -39,7 +39,7 @@ class Reliabilities:
             self._found[source, concepts] = np.where(rho > 0, step * rho / (1 + (step - 1) * abs(rho)), rho)
         return self._found[source, concepts]
 
-    def ceiling(self, comparison: Comparison, pairs: np.ndarray) -> np.ndarray:
+    def ceiling(self, comparison: SourcePair, pairs: np.ndarray) -> np.ndarray:
         """The rho to expect if both sources measured one structure: the root of the reliabilities' product.
 
         An unknown reliability counts as 1, which can only raise the ceiling. There is no ceiling if both are
@@ -62,7 +62,7 @@ class Reliabilities:
         random = stream(self._seed, "halves", source.source.label)
 
         def estimates(splits: list[Split]) -> np.ndarray:
-            return self._layout.place(source, estimate(np.concatenate(splits), random))
+            return self._order.place(source, estimate(np.concatenate(splits), random))
 
         splits = [units.halves(random) for _ in range(SPLITS)]
         halves, step = estimates(splits), 2.0
@@ -80,8 +80,8 @@ class Reliabilities:
 
     def _mean_rho(self, parts: np.ndarray, concepts: frozenset[str]) -> np.ndarray:
         """The mean rho of rows 0 and 1, 2 and 3 and so on of `parts`, on these concepts."""
-        space = self._layout.space
-        mask, known = space.among(self._layout.concepts.isin(concepts)), ~np.isnan(parts)
+        space = self._order.space
+        mask, known = space.among(self._order.concepts.isin(concepts)), ~np.isnan(parts)
         table = np.array([(first, first + 1, 0) for first in range(0, len(parts), 2)])
         counts = np.array([space.counts(known[a] & known[b] & mask) for a, b, _ in table])
         rho = space.by_scope(space.correlate(parts, table, mask[None]), counts)

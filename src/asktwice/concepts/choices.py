@@ -31,7 +31,7 @@ def picked_options(source: Judgements) -> np.ndarray:
     return shown.eq(source.table["choice"], axis=0).to_numpy(dtype=bool, na_value=False)
 
 
-def read_trials(source: Judgements) -> Trials:
+def encode_choices(source: Judgements) -> Trials:
     """Encode a source by its `options`. Every analysis of choices starts here.
 
     A choice that is missing or is none of the options is left out, and so is a trial that repeats a concept.

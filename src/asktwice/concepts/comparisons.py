@@ -17,7 +17,7 @@ _BLOCK, _BLOCK_CELLS = 13, 250_000  # Couples of draws are made in blocks, which
 DICE = 20  # How often dice answer a source's questions.
 
 
-class Comparison(NamedTuple):
+class SourcePair(NamedTuple):
     """Two sources, and the concepts on which they are compared."""
 
     first: Dissimilarities
@@ -25,7 +25,7 @@ class Comparison(NamedTuple):
     concepts: frozenset[str]
 
 
-Contrast = tuple[Comparison, Comparison]  # The first minus the second, on the same concepts.
+Contrast = tuple[SourcePair, SourcePair]  # The first minus the second, on the same concepts.
 
 
 def shared_concepts(*sources: Dissimilarities) -> frozenset[str]:
@@ -33,7 +33,7 @@ def shared_concepts(*sources: Dissimilarities) -> frozenset[str]:
     return frozenset(sources[0].concepts).intersection(*(source.concepts for source in sources[1:]))
 
 
-class Layout:
+class ConceptOrder:
     """One order for the concepts of several sources, and the scopes that their categories give.
 
     A category needs four concepts to be a scope, and is none if it holds every concept.
@@ -66,50 +66,50 @@ class Layout:
 
 
 class Correlations:
-    """The rank correlations of some comparisons in every scope of a layout, and some contrasts between them.
+    """The rank correlations of some comparisons in every scope, and some contrasts between them.
 
     Results are (scopes,) arrays, with a row for each where they are for several.
     """
 
     def __init__(
         self,
-        layout: Layout,
-        comparisons: Iterable[Comparison],
+        order: ConceptOrder,
+        comparisons: Iterable[SourcePair],
         draws: int,
         seed: int,
         contrasts: Iterable[Contrast] = (),
     ) -> None:
-        self.layout, self._draws, self._seed = layout, draws, seed
+        self.order, self._draws, self._seed = order, draws, seed
         contrasts = list(dict.fromkeys(contrasts))
         every = dict.fromkeys([*comparisons, *(one for contrast in contrasts for one in contrast)])
         self._row = {comparison: row for row, comparison in enumerate(every)}
         self._sources = list(dict.fromkeys(source for one in every for source in (one.first, one.second)))
         sets = list(dict.fromkeys(one.concepts for one in every))
-        self._masks = np.array([layout.space.among(layout.concepts.isin(concepts)) for concepts in sets])
-        self._values = np.array([layout.place(source, source.values) for source in self._sources])
+        self._masks = np.array([order.space.among(order.concepts.isin(concepts)) for concepts in sets])
+        self._values = np.array([order.place(source, source.values) for source in self._sources])
         index = self._sources.index
         self._table = np.array([(index(a), index(b), sets.index(concepts)) for a, b, concepts in every])
-        self._counts = np.array([layout.space.counts(self._known(row)) for row in range(len(every))])
+        self._counts = np.array([order.space.counts(self._known(row)) for row in range(len(every))])
         # Standard errors are found for each comparison and then for each contrast, as two rows of the table.
         self._wanted = {wanted: row for row, wanted in enumerate([*every, *contrasts])}
         alone = [(row, -1) for row in range(len(every))]
         self._terms = np.array(alone + [(self._row[a], self._row[b]) for a, b in contrasts])
         self._dice: dict[Dissimilarities, np.ndarray] = {}
-        self._chances: dict[Comparison, np.ndarray] = {}
+        self._chances: dict[SourcePair, np.ndarray] = {}
 
-    def rho(self, comparison: Comparison) -> np.ndarray:
+    def rho(self, comparison: SourcePair) -> np.ndarray:
         """Spearman's rho."""
         return self._estimates[self._row[comparison]]
 
-    def pairs(self, comparison: Comparison) -> np.ndarray:
+    def pairs(self, comparison: SourcePair) -> np.ndarray:
         """The number of pairs that both sources have."""
         return self._counts[self._row[comparison]]
 
-    def concepts(self, comparison: Comparison) -> np.ndarray:
+    def concepts(self, comparison: SourcePair) -> np.ndarray:
         """The number of concepts compared."""
         return self._concepts[self._row[comparison]]
 
-    def chance(self, comparison: Comparison) -> np.ndarray:
+    def chance(self, comparison: SourcePair) -> np.ndarray:
         """The mean rho with the second source of dice that answer the first one's questions. It is at least 0.
 
         Concepts that were asked together end near or far in any fit, whatever was chosen, so two fits to the same
@@ -117,30 +117,30 @@ class Correlations:
         """
         first, second, _ = comparison
         if not (first.fit and second.fit):
-            return np.zeros(len(self.layout.scopes))
+            return np.zeros(len(self.order.scopes))
         if first not in self._dice:
             self._dice[first] = first.of_dice(DICE, stream(self._seed, "dice", first.source.label))
         if comparison not in self._chances:
-            space, (_, other, mask) = self.layout.space, self._table[self._row[comparison]]
+            space, (_, other, mask) = self.order.space, self._table[self._row[comparison]]
             table, found = np.array([(0, 1, mask)]), []
             for dice in self._dice[first]:
-                both = np.array([self.layout.place(first, dice), self._values[other]])
+                both = np.array([self.order.place(first, dice), self._values[other]])
                 found.append(
                     space.by_scope(space.correlate(both, table, self._masks), self.pairs(comparison)[None])[0]
                 )
             self._chances[comparison] = np.maximum(np.nan_to_num(found).mean(axis=0), 0)
         return self._chances[comparison]
 
-    def p(self, comparison: Comparison, shuffles: int) -> np.ndarray:
+    def p(self, comparison: SourcePair, shuffles: int) -> np.ndarray:
         """The one-sided permutation p of a correlation above `chance`."""
         a, b, _ = self._table[self._row[comparison]]
         random = stream(self._seed, "shuffles", comparison.first.source.label, comparison.second.source.label)
-        inside = self.layout.concepts.isin(comparison.concepts)
-        return self.layout.space.permutation_p(
+        inside = self.order.concepts.isin(comparison.concepts)
+        return self.order.space.permutation_p(
             self._values[a], self._values[b], inside, shuffles, random, self.chance(comparison)
         )
 
-    def spread(self, wanted: Sequence[Comparison | Contrast]) -> Spread:
+    def spread(self, wanted: Sequence[SourcePair | Contrast]) -> Spread:
         """The standard errors of some correlations or contrasts, for new concepts and new raters."""
         rows = [self._wanted[one] for one in wanted]
         return Spread(self._spread.error[rows], self._spread.freedom[rows])
@@ -151,23 +151,23 @@ class Correlations:
 
     @cached_property
     def _concepts(self) -> np.ndarray:
-        space, rows = self.layout.space, []
+        space, rows = self.order.space, []
         for one, counts in zip(self._row, self._counts, strict=True):
-            groups = space.groups[self.layout.concepts.isin(one.concepts)]
+            groups = space.groups[self.order.concepts.isin(one.concepts)]
             within = np.bincount(groups + 1, minlength=space.count + 1)[1:] * (counts[2:] > 0)
             rows.append([len(groups), within.sum(), *within])
         return np.array(rows)
 
     @cached_property
     def _estimates(self) -> np.ndarray:
-        space = self.layout.space
+        space = self.order.space
         return space.by_scope(space.correlate(self._values, self._table, self._masks), self._counts)
 
     @cached_property
     def _spread(self) -> Spread:
-        space, (plus, minus) = self.layout.space, self._terms.T
+        space, (plus, minus) = self.order.space, self._terms.T
         if not self._draws:
-            return Spread(*np.full((2, len(plus), len(self.layout.scopes)), np.nan))
+            return Spread(*np.full((2, len(plus), len(self.order.scopes)), np.nan))
         other = np.where(minus < 0, plus, minus)
         factors = np.array([space.factors(self._known(row)) for row in range(len(self._table))])
         factors = (factors[plus] + factors[other]) / 2
@@ -202,19 +202,19 @@ class Correlations:
         sizes = [min(step, couples - start) for start in range(0, couples, step)]
         blocks = run_draws(lambda number: self._block(number, sizes[number]), len(sizes), local=True)
         found, noise = zip(*blocks, strict=True)
-        return self.layout.space.by_scope(np.concatenate(found), self._counts), np.sum(noise, axis=0) / (
+        return self.order.space.by_scope(np.concatenate(found), self._counts), np.sum(noise, axis=0) / (
             2 * couples
         )
 
     def _block(self, number: int, couples: int) -> tuple[np.ndarray, np.ndarray]:
         """Two draws differ by twice the noise of one, so the influence values of each couple are subtracted."""
-        space, values = self.layout.space, np.tile(self._values, (2 * couples, 1, 1))
+        space, values = self.order.space, np.tile(self._values, (2 * couples, 1, 1))
         for row, source in enumerate(self._sources):
             if source.sampled:
                 # The same people or features are drawn together wherever they occur, and so are two fits of one source.
                 units, estimate = source.sampled
                 random = stream(self._seed, "raters", "|".join(units.names) or source.source.label, number)
-                values[:, row] = self.layout.place(source, estimate(units.draw(random, 2 * couples), None))
+                values[:, row] = self.order.place(source, estimate(units.draw(random, 2 * couples), None))
         found, noise = [], np.zeros((len(self._terms), space.count + 1, 2))
         for couple in values.reshape(couples, 2, *self._values.shape):
             influence = space.no_influence(len(self._table))

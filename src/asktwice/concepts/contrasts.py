@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from asktwice.concepts.comparisons import Comparison, Contrast
+from asktwice.concepts.comparisons import Contrast, SourcePair
 from asktwice.data.conditions import without_levels
 from asktwice.data.responses import CHAIN_OF_THOUGHT, PEOPLE, Judgements
 
@@ -12,7 +12,7 @@ COHERENCE, ALIGNMENT = "coherence", "alignment"
 PEOPLE_AND_MODEL, GROUPS, MODELS, CONDITIONS = "people and model", "groups of people", "models", "conditions"
 
 
-class Question(NamedTuple):
+class NamedContrast(NamedTuple):
     """A contrast, the `measure` that it compares, and what it is `between`."""
 
     contrast: Contrast
@@ -20,7 +20,7 @@ class Question(NamedTuple):
     between: str
 
 
-def questions(compared: Iterable[Comparison], own: Collection[str]) -> list[Question]:
+def questions(compared: Iterable[SourcePair], own: Collection[str]) -> list[NamedContrast]:
     """Every test between two of these agreements, on the concepts that both have. People stand first.
 
     Two coherences are tested if they are of the same two tasks. Two alignments are tested if they are of the same task
@@ -31,7 +31,7 @@ def questions(compared: Iterable[Comparison], own: Collection[str]) -> list[Ques
         (one for one in compared if one.concepts), key=lambda one: one.first.source.agent != PEOPLE
     )
     done = {(one.second.source.respondent, one.second.source.task) for one in usable}
-    families: dict[tuple[object, ...], list[Comparison]] = {}
+    families: dict[tuple[object, ...], list[SourcePair]] = {}
     for one in usable:
         first, second = one.first.source, one.second.source
         if first.respondent == second.respondent:
@@ -45,7 +45,7 @@ def questions(compared: Iterable[Comparison], own: Collection[str]) -> list[Ques
     )
 
 
-def _within(family: Sequence[Comparison], measure: str, own: Collection[str]) -> Iterator[Question]:
+def _within(family: Sequence[SourcePair], measure: str, own: Collection[str]) -> Iterator[NamedContrast]:
     for one, other in combinations(family, 2):
         a, b = one.first.source, other.first.source
         variants = [(side.first.source.variant, side.second.source.variant) for side in (one, other)]
@@ -60,7 +60,9 @@ def _within(family: Sequence[Comparison], measure: str, own: Collection[str]) ->
                 variants[0] == variants[1] and bool({a.respondent, b.respondent} & {*own})
             )
         if tested and (shared := one.concepts & other.concepts):
-            yield Question((one._replace(concepts=shared), other._replace(concepts=shared)), measure, between)
+            yield NamedContrast(
+                (one._replace(concepts=shared), other._replace(concepts=shared)), measure, between
+            )
 
 
 def _between(first: Judgements, second: Judgements) -> str:

@@ -10,7 +10,7 @@ import scipy
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 
-from asktwice.concepts.choices import Trials, are_people, read_trials
+from asktwice.concepts.choices import Trials, are_people, encode_choices
 from asktwice.concepts.undefined import MIN_CONCEPTS as MIN_CONCEPTS
 from asktwice.concepts.undefined import why_at_chance, why_undefined
 from asktwice.data.responses import FEATURES, RATINGS, TRIPLETS, Judgements
@@ -112,7 +112,7 @@ def _people(source: Judgements, raters: np.ndarray) -> Units | None:
 
 
 def _of_choices(source: Judgements, seed: int) -> Dissimilarities:
-    trials = read_trials(source)
+    trials = encode_choices(source)
     model = ChoiceModel(trials.choices, seed, source.label)
     if reason := why_at_chance(source, seed):
         return Dissimilarities(source, undefined=reason, choices=(trials, model))

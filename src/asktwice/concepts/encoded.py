@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from asktwice.concepts.choices import are_people, read_trials
+from asktwice.concepts.choices import are_people, encode_choices
 from asktwice.data.responses import FEATURES, RATINGS, TRIPLETS, Judgements
 from asktwice.stats.choice_model import Choices
 from asktwice.stats.embedding import distinct_triplets
@@ -76,7 +76,7 @@ def encode(source: Judgements) -> Encoded:
         )
 
     if source.options:
-        trials = read_trials(source)
+        trials = encode_choices(source)
         concepts, values, names = trials.concepts, _comparisons(trials.choices), trials.raters
     else:
         table = table[table["rating"].notna() & (table["concept1"] != table["concept2"])]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from asktwice.concepts.analysis import PAIR_KEY
-from asktwice.concepts.choices import Trials, are_people, read_trials
+from asktwice.concepts.choices import Trials, are_people, encode_choices
 from asktwice.data.responses import PEOPLE, Judgements
 from asktwice.stats.same_answers import Answers, same_answers
 
@@ -16,7 +16,7 @@ _FEWEST_QUESTIONS = 10
 
 def same_choices(own: Sequence[Judgements], beside: Sequence[Judgements]) -> pd.DataFrame:
     """A row for every two respondents' choices in one task, of whom at least one is the user's `own`."""
-    trials = {source: read_trials(source) for source in (*own, *beside) if source.options}
+    trials = {source: encode_choices(source) for source in (*own, *beside) if source.options}
     concepts = pd.Index(sorted({concept for one in trials.values() for concept in one.concepts}))
     answers = {source: _answers(source, one, concepts) for source, one in trials.items()}
     rows = []

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse, special
 
 from asktwice.concepts.analysis import main_tasks
-from asktwice.concepts.choices import are_people, read_trials
+from asktwice.concepts.choices import are_people, encode_choices
 from asktwice.concepts.structure import Structure
 from asktwice.data.responses import PEOPLE, RATINGS, TRIPLETS, Judgements
 from asktwice.stats.glmm import MixedFit, fit_lmm
@@ -18,7 +18,7 @@ def option_order(sources: Iterable[Judgements]) -> pd.DataFrame:
     """How often the first option of a triplet wins. The interval is over people if several, else exact."""
     rows = []
     for source in sources:
-        if source.options and (ordered := (trials := read_trials(source)).choices.ordered).any():
+        if source.options and (ordered := (trials := encode_choices(source)).choices.ordered).any():
             first = pd.Series(trials.choices.places[ordered, 0] == 0)
             rates = first.groupby(trials.raters[ordered]).mean()
             if are_people(source, trials.raters) and len(rates) > 2:

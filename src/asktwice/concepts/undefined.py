@@ -5,7 +5,7 @@ import scipy
 from scipy import sparse
 from scipy.spatial.distance import pdist
 
-from asktwice.concepts.choices import Trials, read_trials
+from asktwice.concepts.choices import Trials, encode_choices
 from asktwice.concepts.encoded import Encoded, encode, pair_codes
 from asktwice.data.responses import FEATURES, RATINGS, TRIPLETS, Judgements
 from asktwice.stats.choice_selection import FOLDS
@@ -20,7 +20,7 @@ _ALL_ALIKE = "every pair is equally similar"
 
 def why_undefined(source: Judgements) -> str:
     """Why no dissimilarities can be computed for a source, or "" if they can."""
-    data = read_trials(source) if source.kind == TRIPLETS else encode(source)
+    data = encode_choices(source) if source.kind == TRIPLETS else encode(source)
     if source.kind == FEATURES and isinstance(data, Encoded) and not data.values.size:
         return "no concept has any feature"
     if not data.concepts:
@@ -37,7 +37,7 @@ def why_at_chance(source: Judgements, seed: int) -> str:
 
     Only the reproduction of a paper skips this rule, since it must give a value wherever the paper does.
     """
-    if not source.options or structure_p(read_trials(source).choices, stream(seed, source.label)) <= 0.05:
+    if not source.options or structure_p(encode_choices(source).choices, stream(seed, source.label)) <= 0.05:
         return ""
     return AT_CHANCE
 

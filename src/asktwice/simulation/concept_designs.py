@@ -14,7 +14,7 @@ import pandas as pd
 from scipy import stats
 from scipy.spatial.distance import pdist
 
-from asktwice.concepts.choices import read_trials
+from asktwice.concepts.choices import encode_choices
 from asktwice.concepts.comparisons import ALL, WITHIN
 from asktwice.concepts.contrasts import ALIGNMENT, COHERENCE
 from asktwice.concepts.procrustes import Procrustes
@@ -163,7 +163,7 @@ def _agreement(
 
 def _fitted(study: Concepts, source: Judgements) -> np.ndarray:
     if (key := (source.respondent, source.method)) in study.undefined:
-        return pdist(ChoiceModel(read_trials(source).choices, name=source.label).fit.coordinates)
+        return pdist(ChoiceModel(encode_choices(source).choices, name=source.label).fit.coordinates)
     return pdist(study.embedding(*key))
 
 
@@ -228,7 +228,7 @@ def _dense_dice(random: Random) -> Outcomes:
 
 @cache
 def _papers_model() -> tuple[tuple[str, ...], ChoiceModel]:
-    trials = read_trials(source := read_judgements(GPT3, TRIPLETS))
+    trials = encode_choices(source := read_judgements(GPT3, TRIPLETS))
     return trials.concepts, ChoiceModel(trials.choices, name=source.label)
 
 

@@ -13,7 +13,7 @@ MODELS, AGENT, CONDITION, FACTOR, VERSION = "model", "agent", "condition", "fact
 
 
 @dataclass(frozen=True)
-class Plan:
+class Scenario:
     """A design and its population. Effects and standard deviations are in logits.
 
     The second level of what is `varied` lies `effect` below the first. A `share` of the models, people or items have
@@ -63,7 +63,7 @@ class Plan:
         return float(p @ shares)
 
 
-def simulate_study(plan: Plan, effect: float, random: np.random.Generator) -> Responses:
+def simulate_study(plan: Scenario, effect: float, random: np.random.Generator) -> Responses:
     """One study's trials, with each trial's `level` of what is varied, as 0 or 1."""
     respondents, sides = plan.models + plan.people, 2 if plan.varied == CONDITION else 1
     who, item_set, version, side = (

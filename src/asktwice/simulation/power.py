@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from asktwice.comprehension.versus import Setting, difference_interval
+from asktwice.comprehension.versus import SettingCounts, difference_interval
 from asktwice.simulation.comprehension import Population, as_trials, simulate_counts, simulate_logits
 from asktwice.stats.glmm import fit_glmm
 from asktwice.stats.intervals import exact_interval
@@ -47,7 +47,7 @@ def _study(
     random = stream(seed, "power", f"{difference} {items} {people}", number)
     hits, total = simulate_counts(population, items, people, [population.accuracy - difference], random)
     if test == INTERVAL:
-        setting = Setting(hits[-1] / total[-1], hits[:-1], total[:-1])
+        setting = SettingCounts(hits[-1] / total[-1], hits[:-1], total[:-1])
         return bool(difference_interval([setting], random, 500)["p"] <= 0.05)
     formula = "accuracy ~ agent + (1 | item) + (1 | respondent)"
     fit = fit_glmm(formula, as_trials(hits, total, people), {"agent": "people"}, counts=True, quick=True)
@@ -82,6 +82,6 @@ def _two_settings(
     hits = random.binomial(total, special.expit(logits))
     halves = np.array_split(np.arange(people), 2)
     settings = [
-        Setting(hits[row] / total[row], hits[half], total[half]) for row, half in enumerate(halves, people)
+        SettingCounts(hits[row] / total[row], hits[half], total[half]) for row, half in enumerate(halves, people)
     ]
     return bool(difference_interval(settings, random, 500)["p"] <= 0.05)

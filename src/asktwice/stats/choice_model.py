@@ -60,7 +60,7 @@ class Choices:
 
 
 @dataclass(frozen=True)
-class Setting:
+class Hyperparameters:
     """Which model is fitted: its dimensions, the ridge penalty on its coordinates, and its bias terms."""
 
     dimensions: int
@@ -73,7 +73,7 @@ class Setting:
 class ChoiceFit:
     """The fitted parameters, in logits. Terms that the setting leaves out are 0."""
 
-    setting: Setting
+    setting: Hyperparameters
     coordinates: np.ndarray  # (concepts, dimensions)
     liking: np.ndarray  # (concepts,)
     position: np.ndarray  # (options,)
@@ -109,7 +109,7 @@ class ChoiceFit:
 
 def fit_choices(
     choices: Choices,
-    setting: Setting,
+    setting: Hyperparameters,
     random: np.random.Generator,
     *,
     starts: int = 1,
@@ -130,7 +130,9 @@ def refit_choices(choices: Choices, fit: ChoiceFit) -> ChoiceFit:
     return _best_fit(choices, fit.setting, [start], ROUGH)
 
 
-def _best_fit(choices: Choices, setting: Setting, starts: list[np.ndarray], tolerance: float) -> ChoiceFit:
+def _best_fit(
+    choices: Choices, setting: Hyperparameters, starts: list[np.ndarray], tolerance: float
+) -> ChoiceFit:
     from asktwice.stats.choice_kernel import minimise  # Importing numba takes a while.
 
     n, size = choices.concepts, choices.concepts * setting.dimensions

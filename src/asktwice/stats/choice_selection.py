@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from asktwice.stats.choice_model import FINE, ChoiceFit, Choices, Setting, fit_choices
+from asktwice.stats.choice_model import FINE, ChoiceFit, Choices, Hyperparameters, fit_choices
 from asktwice.stats.resampling import stream
 
 FOLDS = 5
 DIMENSIONS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
 PENALTIES = (3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 0.003)
-_FIRST = Setting(dimensions=6, penalty=0.3)
+_FIRST = Hyperparameters(dimensions=6, penalty=0.3)
 _MARGIN = 2.0  # A richer setting must raise the held-out log likelihood by this much.
 # A liking must also gain this many standard errors. Of 2, 2.5, 3, 3.5 and 4, it is the smallest that admitted one in
 # at most 5% of simulations that had none, in each of four designs.
@@ -41,8 +41,8 @@ class ChoiceModel:
         self._scored = scored_folds(questions)
         self._held = [choices.take(self._fold == fold) for fold in range(FOLDS)]
         self._training: dict[Folds, Choices] = {}
-        self._fits: dict[tuple[Setting, Folds], ChoiceFit] = {}
-        self._scores: dict[tuple[Setting, Folds], np.ndarray] = {}
+        self._fits: dict[tuple[Hyperparameters, Folds], ChoiceFit] = {}
+        self._scores: dict[tuple[Hyperparameters, Folds], np.ndarray] = {}
 
     @cached_property
     def fit(self) -> ChoiceFit:
@@ -96,11 +96,11 @@ class ChoiceModel:
             hits.append(self._without(setting, hidden).hits(self._held[fold]))
         return float(np.concatenate(hits).mean())
 
-    def _final(self, setting: Setting) -> ChoiceFit:
+    def _final(self, setting: Hyperparameters) -> ChoiceFit:
         starts = min(max(200_000 // len(self.choices), 2), 20)
         return fit_choices(self.choices, setting, stream(*self._seed, "final"), starts=starts, tolerance=FINE)
 
-    def _select(self, hidden: Folds) -> Setting:
+    def _select(self, hidden: Folds) -> Hyperparameters:
         """The best setting, found without a look at the `hidden` folds.
 
         Spare dimensions can mimic a liking by moving each word outwards, so the models with and without one are
@@ -110,7 +110,7 @@ class ChoiceModel:
         gain, error = self._gain(liked, unliked, hidden)
         return liked if gain > max(_MARGIN, _LIKING_ERRORS * error) else unliked
 
-    def _rivals(self, hidden: Folds) -> tuple[Setting, Setting]:
+    def _rivals(self, hidden: Folds) -> tuple[Hyperparameters, Hyperparameters]:
         """The best settings without and with a liking. Both have a position term if that gains enough."""
         best = self._tune(_FIRST, hidden)
         if self.choices.ordered.any():
@@ -118,12 +118,12 @@ class ChoiceModel:
             best = self._tune(placed, hidden) if gain > max(_MARGIN, error) else best
         return best, self._tune(replace(_FIRST, position=best.position, liking=True), hidden)
 
-    def _gain(self, richer: Setting, simpler: Setting, hidden: Folds) -> tuple[float, float]:
+    def _gain(self, richer: Hyperparameters, simpler: Hyperparameters, hidden: Folds) -> tuple[float, float]:
         """The gain in held-out log likelihood, and its standard error over questions."""
         gains = self._losses(simpler, hidden) - self._losses(richer, hidden)
         return float(gains.sum()), float(gains.std() * np.sqrt(len(gains)))
 
-    def _tune(self, setting: Setting, hidden: Folds) -> Setting:
+    def _tune(self, setting: Hyperparameters, hidden: Folds) -> Hyperparameters:
         """Walk along the penalties and the dimensions in turn, until neither moves."""
         dimensions = [count for count in DIMENSIONS if count < self.choices.concepts]
         setting = replace(setting, dimensions=min(setting.dimensions, dimensions[-1]))
@@ -134,7 +134,9 @@ class ChoiceModel:
             setting = self._walk([replace(setting, dimensions=one) for one in dimensions], setting, hidden)
         return setting
 
-    def _walk(self, ladder: Sequence[Setting], start: Setting, hidden: Folds) -> Setting:
+    def _walk(
+        self, ladder: Sequence[Hyperparameters], start: Hyperparameters, hidden: Folds
+    ) -> Hyperparameters:
         """On a ladder from simple to rich, go down while a step costs little, and up while it gains enough."""
 
         def gain_above(rung: int) -> float:
@@ -147,7 +149,7 @@ class ChoiceModel:
             rung += 1
         return ladder[rung]
 
-    def _losses(self, setting: Setting, hidden: Folds) -> np.ndarray:
+    def _losses(self, setting: Hyperparameters, hidden: Folds) -> np.ndarray:
         """The held-out loss of each question in the scored folds, summed over its trials."""
         if (setting, hidden) not in self._scores:
             folds = [fold for fold in range(FOLDS) if fold not in hidden][: self._scored]
@@ -157,7 +159,7 @@ class ChoiceModel:
             self._scores[setting, hidden] = totals[np.bincount(questions) > 0]
         return self._scores[setting, hidden]
 
-    def _without(self, setting: Setting, folds: Folds) -> ChoiceFit:
+    def _without(self, setting: Hyperparameters, folds: Folds) -> ChoiceFit:
         if folds not in self._training:
             self._training[folds] = self.choices.take(~np.isin(self._fold, list(folds)))
         if (setting, folds) not in self._fits:

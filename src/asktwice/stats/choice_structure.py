@@ -4,11 +4,13 @@ import numpy as np
 from scipy import special
 from scipy.spatial.distance import pdist, squareform
 
-from asktwice.stats.choice_model import ChoiceFit, Choices, Setting, fit_choices
+from asktwice.stats.choice_model import ChoiceFit, Choices, Hyperparameters, fit_choices
 from asktwice.stats.choice_selection import FOLDS, scored_folds
 
 _DIMENSIONS, _PENALTY = 6, 1.0  # These are fixed, since choosing the best of several would favour chance.
-_BIAS_ONLY = Setting(1, 100.0, position=True, liking=True)  # Its penalty keeps every concept at the origin.
+_BIAS_ONLY = Hyperparameters(
+    1, 100.0, position=True, liking=True
+)  # Its penalty keeps every concept at the origin.
 
 
 def structure_p(choices: Choices, random: np.random.Generator) -> float:
@@ -18,7 +20,7 @@ def structure_p(choices: Choices, random: np.random.Generator) -> float:
     """
     questions = int(choices.questions.max()) + 1
     fold = random.permutation(questions)[choices.questions] % FOLDS
-    setting = Setting(min(_DIMENSIONS, choices.concepts - 1), _PENALTY, position=True, liking=True)
+    setting = Hyperparameters(min(_DIMENSIONS, choices.concepts - 1), _PENALTY, position=True, liking=True)
     scores = np.zeros(len(choices))
     for held in (fold == number for number in range(scored_folds(questions))):
         training = choices.take(~held)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from asktwice.concepts.comparisons import Comparison, Correlations, Layout, shared_concepts
+from asktwice.concepts.comparisons import ConceptOrder, Correlations, SourcePair, shared_concepts
 from asktwice.concepts.dissimilarities import Dissimilarities, dissimilarities
 from asktwice.data.responses import FEATURES, LISTED, RATINGS, VECTORS, Judgements
 from asktwice.papers.leuven.readers import GPT4, LEUVEN_PEOPLE
@@ -81,5 +81,5 @@ def _features_and_ratings(
 
 
 def _rho(first: Dissimilarities, second: Dissimilarities, concepts: frozenset[str]) -> float:
-    one = Comparison(first, second, concepts)
-    return float(Correlations(Layout([first, second], {}), [one], draws=0, seed=0).rho(one)[0])
+    one = SourcePair(first, second, concepts)
+    return float(Correlations(ConceptOrder([first, second], {}), [one], draws=0, seed=0).rho(one)[0])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from asktwice.data.responses import MISSING, ONE_WORD, OPEN
 from asktwice.tasks.english import replies, yes_or_no
-from asktwice.tasks.english.claims import Claim, Kind, claims
+from asktwice.tasks.english.claims import Kind, Statement, claims
 from asktwice.tasks.english.replies import UNDECIDED
 from asktwice.tasks.english.restated import Key, key_of, only_names, paper_keys, restated, without_passage
 from asktwice.tasks.english.thinking import begins_to_think, thinks_aloud
@@ -94,7 +94,7 @@ def answers_in(text: str, key: Key, *, first_only: bool, cut_off: bool = False) 
     return _weighed(found)
 
 
-def _weighed(found: list[Claim]) -> frozenset[str]:
+def _weighed(found: list[Statement]) -> frozenset[str]:
     """The last conclusion, else the direct answers, else the restated facts, with whatever contradicts them."""
     conclusions = [at for at, claim in enumerate(found) if claim.kind == Kind.CONCLUSION]
     if conclusions and found[conclusions[-1]].answer:

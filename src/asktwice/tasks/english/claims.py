@@ -37,7 +37,7 @@ class Kind(Enum):
     FACT = "Ada did not see Cleo."
 
 
-class Claim(NamedTuple):
+class Statement(NamedTuple):
     """An answer in the reply's nth `sentence`. That of a conclusion is "" if it cannot be read.
 
     It is `pointed` if it stands alone or follows a word such as "so" or "but", and so is no passing remark.
@@ -51,7 +51,7 @@ class Claim(NamedTuple):
     denies: bool = False
 
 
-def claims(parts: Sequence[str], key: Key, cut_off: bool) -> list[Claim]:
+def claims(parts: Sequence[str], key: Key, cut_off: bool) -> list[Statement]:
     """The answers in a reply's sentences, in order. A yes or no to some other question is not among them."""
     parts = [part for part in (_BULLET.sub("", part) for part in parts) if part]
     own = own_words(parts)
@@ -66,7 +66,7 @@ def claims(parts: Sequence[str], key: Key, cut_off: bool) -> list[Claim]:
     def is_a_remark(label: str) -> bool:
         return questions == 1 and bool(_REMARK.fullmatch(label))
 
-    found: list[Claim] = []
+    found: list[Statement] = []
     at, hedged, announced, elsewhere = 0, False, False, False
     for place, (whole, part) in enumerate(zip(parts, own, strict=True)):
         if replies.is_question(whole):
@@ -83,7 +83,9 @@ def claims(parts: Sequence[str], key: Key, cut_off: bool) -> list[Claim]:
         elif before or announced:
             new = [*_direct("".join(before[:1]), at), _conclusion(stated, new, at)]
         elif entry and not yes_or_no.direct(entry[0]):
-            new = [Claim(entry[1], Kind.DIRECT, at)] if is_asked(entry[0]) or is_a_remark(entry[0]) else []
+            new = (
+                [Statement(entry[1], Kind.DIRECT, at)] if is_asked(entry[0]) or is_a_remark(entry[0]) else []
+            )
         else:
             new = [*_direct(part, at), *new]
         found += new
@@ -93,24 +95,24 @@ def claims(parts: Sequence[str], key: Key, cut_off: bool) -> list[Claim]:
     return found
 
 
-def _conclusion(stated: str, facts: list[Claim], at: int) -> Claim:
+def _conclusion(stated: str, facts: list[Statement], at: int) -> Statement:
     answers = {yes_or_no.opening(stated) or yes_or_no.synonym(stated.strip(" :"))} - {None}
     answers = answers or {*yes_or_no.direct(stated)} or {fact.answer for fact in facts}
     denies = bool(re.search(r"(?i)\b(?:not|never)\b|n't", stated))
-    return Claim((answers.pop() or "") if len(answers) == 1 else "", Kind.CONCLUSION, at, denies=denies)
+    return Statement((answers.pop() or "") if len(answers) == 1 else "", Kind.CONCLUSION, at, denies=denies)
 
 
-def _direct(sentence: str, at: int) -> Iterator[Claim]:
+def _direct(sentence: str, at: int) -> Iterator[Statement]:
     if at and _CONCESSION.match(sentence):
         return
     answers = yes_or_no.direct(sentence)
     pointed = len(sentence.split()) == 1 or not yes_or_no.opening(sentence)
-    yield from (Claim(answer, Kind.DIRECT, at, pointed) for answer in answers)
+    yield from (Statement(answer, Kind.DIRECT, at, pointed) for answer in answers)
     if not answers and not at and (answer := yes_or_no.synonym(sentence)):
-        yield Claim(answer, Kind.FACT, at)
+        yield Statement(answer, Kind.FACT, at)
 
 
-def _facts(sentence: str, key: Key, at: int, hedged: bool, left_open: bool) -> Iterator[Claim]:
+def _facts(sentence: str, key: Key, at: int, hedged: bool, left_open: bool) -> Iterator[Statement]:
     """What a sentence answers by stating or denying the fact asked about.
 
     A mere part of a sentence can deny the fact, but affirms it only as a conclusion, since it may just retell the
@@ -133,6 +135,6 @@ def _facts(sentence: str, key: Key, at: int, hedged: bool, left_open: bool) -> I
             answer = "no" if short[1] else "yes"
         whole = clause == sentence or (len(pieces) == 4 and not pieces[0])
         if answer and (drawn or (not hedged and (whole or answer == "no"))):
-            yield Claim(answer, Kind.FACT, at, bool(drawn or contrary))
+            yield Statement(answer, Kind.FACT, at, bool(drawn or contrary))
         elif not left_open and denies_evidence(named, key, opens=not at and sentence.startswith(clause)):
-            yield Claim("no", Kind.FACT, at, bool(drawn or contrary))
+            yield Statement("no", Kind.FACT, at, bool(drawn or contrary))
