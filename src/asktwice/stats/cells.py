@@ -1,4 +1,4 @@
-"""Counts of right answers with their labels, and the blocks within which like is compared with like."""
+"""Labelled counts of right answers, and the blocks (strata) within which a permutation test compares levels."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,15 +9,15 @@ import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
 Term = tuple[str, ...]  # The variables of a main effect or of an interaction.
-FEWEST_UNITS = 5  # With fewer, no rearrangement of the units is as rare as 1 in 20.
-_FEWEST_OF_EACH = 5  # The usual least count of a cell, below which its logit is too rough an estimate.
+FEWEST_UNITS = 5  # With fewer units, no permutation test can reach p = .05.
+_FEWEST_OF_EACH = 5  # With fewer right or fewer wrong answers than this, a cell's logit is too imprecise.
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
     """Rows of `hits` out of `total`. Each column of `labels` numbers its levels, with -1 where a row has none.
 
-    The `clusters` are the columns of sampled units. The first is that of the materials, and any second that of people.
+    `clusters` names the columns of the sampling units: first the items or item sets, and then any respondents.
     """
 
     hits: np.ndarray
@@ -29,7 +29,7 @@ class Cells:
 
     @classmethod
     def of(cls, table: pd.DataFrame, clusters: Sequence[str], columns: Sequence[str]) -> Self:
-        """From a table with `hits` and `total`. Blocks are refined by the `columns`, in their order."""
+        """From a table with `hits` and `total`. `blocks_for` tries the `columns` in the order given here."""
         coded = {name: pd.factorize(table[name], sort=True) for name in (*clusters, *columns)}
         return cls(
             table["hits"].to_numpy(dtype=float),
@@ -58,7 +58,7 @@ class Cells:
         return self._combined[key]
 
     def indicators(self, terms: Sequence[Term]) -> np.ndarray:
-        """A column of ones, and then a column for each combination of levels in each term."""
+        """The design matrix: a column of ones, and then a dummy column for each combination of levels in each term."""
         codes = [self.combined(term) for term in ((), *terms)]
         return np.hstack([np.eye(code.max() + 1)[code] for code in codes])
 
@@ -78,7 +78,7 @@ class Cells:
         return (np.bincount(blocks, codes != some[blocks]) > 0)[blocks]
 
     def between(self, cluster: str, names: Sequence[str]) -> list[str]:
-        """Those of the columns that differ between the units of a cluster, and never within one."""
+        """Those of `names` that vary between the units of `cluster` and never within one."""
         own = self.take(self.labels[cluster] >= 0)
         return [
             name for name in names if own.count(name) > 1 and not own.varies(name, own.labels[cluster]).any()
@@ -91,11 +91,12 @@ def variables_of(terms: Sequence[Term]) -> list[str]:
 
 
 def blocks_for(cells: Cells, term: Term) -> list[list[str]]:
-    """The columns whose levels a test of the term holds constant, as one list for each set of blocks.
+    """The blocking factors for a test of the term. Each is a list of columns whose combinations are its blocks.
 
-    Where a term's levels meet within the units of the materials, only rows of one unit are compared, so that a unit
-    which one level lacks cannot pass for an effect. Those blocks are split by each further column for as long as the
-    levels still meet in most of them. People are blocks of their own if that did not take them in.
+    If the term varies within items (or item sets), the test is a within-item contrast. An item that has only one of
+    the levels then contributes nothing, so missing data cannot pass for an effect. These blocks are subdivided by
+    each further column, as long as most rows stay in a block with more than one level. If the term also varies
+    within people, and the blocks do not already separate people, then people are a second blocking factor.
     """
     unit, *people = cells.clusters
     found, chosen = [], [unit]
@@ -115,7 +116,7 @@ def blocks_for(cells: Cells, term: Term) -> list[list[str]]:
 
 
 def _meeting(cells: Cells, term: Term, cluster: str) -> list[str]:
-    """The term's variables whose levels meet within five of the cluster's units, or within half of them."""
+    """The term's variables that vary within at least five of the cluster's units, or within at least half of them."""
     units, found = cells.combined([cluster]), []
     for name in term:
         count = len(np.unique(units[cells.varies(name, units)]))
@@ -125,7 +126,10 @@ def _meeting(cells: Cells, term: Term, cluster: str) -> list[str]:
 
 
 def linked(levels: np.ndarray, blocks: np.ndarray) -> bool:
-    """Whether shared blocks lead from every level to every other. Both are numbers from 0, one for each row."""
+    """Whether the design is connected: any two levels share a block, directly or through other levels.
+
+    Both arguments hold a number from 0 for each row.
+    """
     met = np.zeros((levels.max() + 1, blocks.max() + 1), dtype=bool)
     met[levels, blocks] = True
     met = met[met.any(axis=1)]

@@ -34,7 +34,10 @@ def _choices(
     pair_slope: np.ndarray,
     slot_slope: np.ndarray,
 ) -> float:
-    """The summed -log p of the first option of each row. It adds the slopes in each utility to the last two."""
+    """The summed -log p of the chosen options, which come first in `rows`.
+
+    The gradient with respect to the utilities is added to `pair_slope` and `slot_slope`.
+    """
     biased, three = len(bias) > 0, rows.shape[1] == 3
     loss, product = 0.0, 1.0
     for t in range(len(rows)):

@@ -1,7 +1,8 @@
 """A logistic model of choices among concepts, with terms for response biases.
 
-Each option stands for a pair of concepts. Its utility is minus the pair's Euclidean distance, plus a liking
-for the option's word, plus a term for its position. The chances of the options are the softmax of these.
+Each option stands for a pair of concepts. Its utility is minus the pair's Euclidean distance, plus two bias terms:
+a preference for the option's word (its "liking"), and a preference for its position. The probabilities of the
+options are the softmax of their utilities. A "setting" here is a choice of `Hyperparameters`.
 """
 
 from dataclasses import dataclass
@@ -91,7 +92,7 @@ class ChoiceFit:
         return utilities
 
     def answers(self, choices: Choices, random: np.random.Generator) -> Choices:
-        """The same trials, each with a choice that is drawn by the chances of this model."""
+        """The same trials, with new choices simulated from this model."""
         drawn = self.utilities(choices) + random.gumbel(size=choices.words.shape)
         cells = np.arange(len(choices))[:, None], (-drawn).argsort(axis=1)
         return Choices(choices.concepts, choices.pairs[cells], choices.words[cells], choices.places[cells])
@@ -115,7 +116,7 @@ def fit_choices(
     starts: int = 1,
     tolerance: float = ROUGH,
 ) -> ChoiceFit:
-    """Fit one setting from random starts. They are compared roughly, and the best is run to `tolerance`."""
+    """Fit the model from random starts. Each is run to a loose tolerance, and only the best to `tolerance`."""
     n = choices.concepts
     points = [
         np.append(random.random(n * setting.dimensions) - 0.5, np.zeros(n + choices.options))
@@ -125,7 +126,7 @@ def fit_choices(
 
 
 def refit_choices(choices: Choices, fit: ChoiceFit) -> ChoiceFit:
-    """Fit the same setting to other trials, starting from `fit`. Never use it to score held-out trials."""
+    """Refit to other trials, starting from `fit`. Do not use this for cross-validation: the start has seen all data."""
     start = np.concatenate([fit.coordinates.ravel(), fit.liking, fit.position])
     return _best_fit(choices, fit.setting, [start], ROUGH)
 

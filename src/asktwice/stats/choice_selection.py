@@ -14,8 +14,8 @@ DIMENSIONS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
 PENALTIES = (3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 0.003)
 _FIRST = Hyperparameters(dimensions=6, penalty=0.3)
 _MARGIN = 2.0  # A richer setting must raise the held-out log likelihood by this much.
-# A liking must also gain this many standard errors. Of 2, 2.5, 3, 3.5 and 4, it is the smallest that admitted one in
-# at most 5% of simulations that had none, in each of four designs.
+# Word preferences are kept only if the held-out log likelihood also rises by this many standard errors. Of 2, 2.5,
+# 3, 3.5 and 4, this is the smallest that gave at most 5% false positives in each of four simulated designs.
 _LIKING_ERRORS = 3.0
 _ENOUGH = 6000  # Further folds are not scored once this many questions have been held out.
 Folds = frozenset[int]
@@ -51,14 +51,14 @@ class ChoiceModel:
 
     @cached_property
     def plain(self) -> ChoiceFit:
-        """The best fit without bias terms. It is `fit` itself where none was admitted."""
+        """The best fit without bias terms. It is `fit` itself if no bias term was selected."""
         if not (self.fit.setting.position or self.fit.setting.liking):
             return self.fit
         return self._final(self._tune(_FIRST, frozenset()))
 
     @cached_property
     def accuracy(self) -> float:
-        """The share of choices predicted by a model that was both chosen and fitted without them."""
+        """The share of choices predicted in nested cross-validation, where selection never sees the scored fold."""
         return self._nested_accuracy(biases=True)
 
     @cached_property
@@ -101,17 +101,21 @@ class ChoiceModel:
         return fit_choices(self.choices, setting, stream(*self._seed, "final"), starts=starts, tolerance=FINE)
 
     def _select(self, hidden: Folds) -> Hyperparameters:
-        """The best setting, found without a look at the `hidden` folds.
+        """The best hyperparameters, selected without the `hidden` folds.
 
-        Spare dimensions can mimic a liking by moving each word outwards, so the models with and without one are
-        tuned apart. A liking also mimics how central each concept is, and so gains a little where there is none.
+        Extra dimensions can mimic a liking, since a word that is moved outwards is chosen less. So the models with
+        and without a liking are tuned separately. A liking can in turn mimic how central each concept is, and so
+        improves the fit a little even where there is none. That is why it must pass a stricter threshold.
         """
         unliked, liked = self._rivals(hidden)
         gain, error = self._gain(liked, unliked, hidden)
         return liked if gain > max(_MARGIN, _LIKING_ERRORS * error) else unliked
 
     def _rivals(self, hidden: Folds) -> tuple[Hyperparameters, Hyperparameters]:
-        """The best settings without and with a liking. Both have a position term if that gains enough."""
+        """The best hyperparameters without and with a liking.
+
+        Both get a position term if that raises the held-out log likelihood by `_MARGIN` and by one standard error.
+        """
         best = self._tune(_FIRST, hidden)
         if self.choices.ordered.any():
             gain, error = self._gain(placed := replace(best, position=True), best, hidden)
@@ -124,7 +128,7 @@ class ChoiceModel:
         return float(gains.sum()), float(gains.std() * np.sqrt(len(gains)))
 
     def _tune(self, setting: Hyperparameters, hidden: Folds) -> Hyperparameters:
-        """Walk along the penalties and the dimensions in turn, until neither moves."""
+        """Optimise the penalty and the number of dimensions in turn, until neither changes."""
         dimensions = [count for count in DIMENSIONS if count < self.choices.concepts]
         setting = replace(setting, dimensions=min(setting.dimensions, dimensions[-1]))
         seen = set()
@@ -137,7 +141,10 @@ class ChoiceModel:
     def _walk(
         self, ladder: Sequence[Hyperparameters], start: Hyperparameters, hidden: Folds
     ) -> Hyperparameters:
-        """On a ladder from simple to rich, go down while a step costs little, and up while it gains enough."""
+        """A local search from `start` along `ladder`, which runs from the simplest model to the richest.
+
+        A richer model is preferred only if it raises the held-out log likelihood by more than `_MARGIN`.
+        """
 
         def gain_above(rung: int) -> float:
             return self._losses(ladder[rung], hidden).sum() - self._losses(ladder[rung + 1], hidden).sum()
@@ -163,7 +170,8 @@ class ChoiceModel:
         if folds not in self._training:
             self._training[folds] = self.choices.take(~np.isin(self._fold, list(folds)))
         if (setting, folds) not in self._fits:
-            starts = 3 if setting.dimensions < 3 else 1  # Concepts cannot pass each other in few dimensions.
+            # Fits in one or two dimensions often end in a local optimum.
+            starts = 3 if setting.dimensions < 3 else 1
             random = stream(*self._seed, *sorted(folds))
             self._fits[setting, folds] = fit_choices(self._training[folds], setting, random, starts=starts)
         return self._fits[setting, folds]

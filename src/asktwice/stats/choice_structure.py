@@ -14,9 +14,11 @@ _BIAS_ONLY = Hyperparameters(
 
 
 def structure_p(choices: Choices, random: np.random.Generator) -> float:
-    """The one-sided p of a cross-validated score test: are held-out choices closer pairs than bias would pick?
+    """The one-sided p of a cross-validated score test of whether choices depend on similarity at all.
 
-    Questions are the units. Every two folds enter the sum twice, each predicting the other, which doubles its variance.
+    It asks whether the pairs chosen in held-out trials are closer than those that response bias alone would pick.
+    Accuracy could not show that, because a bias predicts choices well by itself. Questions are the independent
+    units. Any two folds each help to predict the other, so they enter the sum twice, which doubles its variance.
     """
     questions = int(choices.questions.max()) + 1
     fold = random.permutation(questions)[choices.questions] % FOLDS
@@ -33,7 +35,7 @@ def structure_p(choices: Choices, random: np.random.Generator) -> float:
 def _scores(fit: ChoiceFit, bias: ChoiceFit, held: Choices) -> np.ndarray:
     """How much closer each chosen pair is than the pair that the bias terms alone would choose on average.
 
-    Distances are first cleared of how far each concept lies from all others, which a liking can mimic.
+    Each concept's mean distance from all others is subtracted first, because a liking for words can mimic it.
     """
     distances = squareform(pdist(fit.coordinates))
     remote = distances.sum(axis=1) / (held.concepts - 2)

@@ -1,7 +1,9 @@
-"""Standard errors of statistics over pairs of concepts, for new concepts and new raters.
+"""Standard errors of statistics over pairs of concepts, allowing for the sampling of both concepts and raters.
 
-Pairs that share a concept are not independent. The dyadic variance (Fafchamps and Gubert, 2007) sums the products of
-the influence values of every two such pairs. It leaves out the sample of raters or features, which half-samples supply.
+Pairs that share a concept are not independent. The dyadic variance (Fafchamps and Gubert, 2007) allows for that: it
+sums the products of the influence values of every two pairs that share a concept. A pair's influence value is the
+derivative of the statistic with respect to that pair's weight. The variance due to sampling raters or features is
+estimated separately, from random half-samples, and `two_way` combines the two.
 """
 
 from collections.abc import Sequence
@@ -63,10 +65,10 @@ def two_way(
     item_freedom: np.ndarray,
     rater_freedom: np.ndarray,
 ) -> Spread:
-    """Combine the variances over items and over raters, which both hold the noise of single replies.
+    """Combine the variances over items and over raters, as in two-way clustering (Cameron, Gelbach and Miller, 2011).
 
-    That noise, `by_both`, is subtracted once, as in two-way clustering (Cameron, Gelbach and Miller, 2011), and the
-    raters never lower the variance. The degrees of freedom are Satterthwaite's, and at most those of the items.
+    Both include the noise of single replies, `by_both`, so that is subtracted once. The result is never below the
+    variance over items. The degrees of freedom are Satterthwaite's, and at most those of the items.
     """
     variance = by_items + np.maximum(by_raters - by_both, 0)
     share = 1 - by_items / np.maximum(variance, 1e-300)
@@ -75,13 +77,16 @@ def two_way(
 
 
 def small_sample_factors(first: np.ndarray, second: np.ndarray, strata: np.ndarray) -> np.ndarray:
-    """What makes up for centring the influence values within each two strata: (strata + 1, 3).
+    """Factors that correct the downward bias from centring influence values within strata: (strata + 1, 3).
 
-    `first` and `second` are the concepts of the known pairs, and `strata` numbers each concept's stratum from 0. There
-    is a row for the pairs within each stratum, and a last one for all pairs. The first column corrects the dyadic
-    variance, and is N(N - 1) / ((N - 2)(N - 3)) for all pairs of N concepts in one stratum, which makes it unbiased.
-    The second corrects the variance of independent pairs. The third is for the part that is due to whole concepts,
-    which a correlation understates by two more degrees of freedom, as in the N - 3 of Fisher's z.
+    `first` and `second` are the concepts of the known pairs, and `strata` numbers each concept's stratum from 0.
+    There is a row for the pairs within each stratum, and a last row for all pairs. The columns correct these:
+
+    0  The dyadic variance. For all pairs of N concepts in one stratum the factor is N(N - 1) / ((N - 2)(N - 3)),
+       which makes it unbiased.
+    1  The variance of independent pairs.
+    2  The part of the variance that is due to whole concepts. A correlation understates it by two more degrees of
+       freedom, as in the N - 3 of Fisher's z.
     """
     count = int(strata.max()) + 1
     cells = np.append(first * count + strata[second], second * count + strata[first])
@@ -90,7 +95,8 @@ def small_sample_factors(first: np.ndarray, second: np.ndarray, strata: np.ndarr
     np.add.at(sizes, strata, partners)
     np.add.at(squares, strata, partners**2)
     sizes[np.diag_indices(count)] /= 2
-    # Centring a block costs as many pairs as share a concept with its average pair.
+    # Centring a block loses as many degrees of freedom as there are pairs that share a concept with its average
+    # pair.
     sharing, blocks = squares / np.maximum(sizes, 1), np.triu(sizes > 0)
     pairs = np.append(sizes.diagonal(), len(first))[:, None]
     means = np.append(blocks.diagonal(), blocks.sum()).astype(float)

@@ -63,11 +63,12 @@ def fit_glmm(
 ) -> MixedFit:
     """Fit a logistic `glmer` to a 0/1 outcome, leaving out rows where the outcome is missing.
 
-    `baseline` names each factor's reference level (default: the first in sorted order). `counts` sums
-    identical rows into binomial counts, and in a large study pools the people who are alike, which gives the same
-    estimates faster. `quick` is for refits by the thousand: a looser optimiser, and no Hessian, so no gradient
-    check and slightly different errors.
-    `approximate` is lme4's nAGQ = 0, which finds the coefficients together with the random effects.
+    baseline     each factor's reference level; by default the first in sorted order
+    counts       sum identical rows into binomial counts, and in a large study pool people as `pooling.py` describes.
+                 The estimates are the same, and the fit is faster
+    quick        for thousands of refits: a looser optimiser and no Hessian. There is then no gradient check, and the
+                 standard errors differ slightly
+    approximate  use lme4's faster and less exact nAGQ = 0
     """
     outcome, fixed, random = _split(formula)
     rows = _model_rows(formula, data)
@@ -144,7 +145,10 @@ def _split(formula: str) -> tuple[str, str, str]:
 
 
 def _to_pool(rows: pd.DataFrame, fixed: str, random: str) -> str:
-    """Of the groups that have a random intercept and no other part in the model, that with the most levels, or ""."""
+    """The grouping factor whose levels can be pooled, or "".
+
+    It must enter the model only as a random intercept. Of several, the one with the most levels is taken.
+    """
     names = _NAME.findall(f"{fixed} {random}")
     groups = [name for name in _INTERCEPT_OF.findall(random) if names.count(name) == 1]
     return max(groups, key=lambda name: rows[name].nunique(), default="")
@@ -166,7 +170,7 @@ def _model_rows(formula: str, data: pd.DataFrame) -> pd.DataFrame:
 
 
 def _encode(rows: pd.DataFrame, baseline: Mapping[str, str]) -> tuple[pd.DataFrame, dict[str, str]]:
-    """Replace text by numbered levels, so that nothing a user wrote reaches R; and R's names in ours."""
+    """Replace text by numbered levels, so that no user's text reaches R. Also map R's coefficient names to ours."""
     sent: dict[str, pd.Series] = {}
     labels = {"(Intercept)": INTERCEPT}
     for name in rows.columns:
@@ -183,7 +187,10 @@ def _encode(rows: pd.DataFrame, baseline: Mapping[str, str]) -> tuple[pd.DataFra
 
 
 def _separation(rows: pd.DataFrame, outcome: str, fixed: str) -> tuple[np.ndarray, list[str]]:
-    """Which rows lie outside any cell of the fixed effects that is all 0 or all 1, and a note on each cell."""
+    """Detect complete separation: cells of the fixed effects in which the outcome is all 0 or all 1.
+
+    Returns a mask of the rows outside such cells, and a note on each cell.
+    """
     terms = [_NAME.findall(term) for term in fixed.split("+")]
     terms = [[name for name in term if not pd.api.types.is_numeric_dtype(rows[name])] for term in terms]
     cells = [[], *([name] for term in terms for name in term), *(term for term in terms if len(term) > 1)]

@@ -18,7 +18,12 @@ def exact_interval(successes: int, trials: int) -> tuple[float, float]:
 
 
 def unseen_shares(random: np.random.Generator, units: int, draws: int, unseen: float) -> np.ndarray:
-    """The share of each draw of a Bayesian bootstrap that goes to a pseudo-observation, of `unseen` units' weight."""
+    """The weight of a pseudo-observation in each draw of a Bayesian bootstrap, as a share of the total weight.
+
+    A pseudo-observation keeps an interval open at 0% and 100%. It counts as `unseen` observations beside `units`
+    real ones, so its share has a Beta(unseen, units) distribution. Evenly spaced quantiles of that are shuffled,
+    which adds less simulation error than random draws would.
+    """
     return random.permutation(_evenly_spread(unseen, units, draws))
 
 
@@ -46,11 +51,11 @@ def bootstrap_interval(
 
 
 def two_way_interval(hits: np.ndarray, total: np.ndarray, most: int) -> tuple[float, float]:
-    """The interval of a group's rate, from counts of respondents by units.
+    """The interval of a group's rate, from (respondents, items or sets) arrays of counts.
 
-    It is Wilson's interval at the effective sample size, which is at `most` this (Korn and Graubard, 1998). The
-    variance is that over respondents plus that over units, less that of the single cells, which both have counted.
-    It is never less than either of the two (Cameron, Gelbach and Miller, 2011).
+    It is Wilson's interval at the effective sample size (Korn and Graubard, 1998), which is capped at `most`. The
+    variance is clustered two ways (Cameron, Gelbach and Miller, 2011): that over respondents plus that over items,
+    minus that of single cells, which both include. It is never less than either one-way variance.
     """
     if min(hits.shape) < 2:
         return np.nan, np.nan
@@ -81,7 +86,7 @@ def welch(difference: float, variances: np.ndarray, dfs: np.ndarray) -> dict[str
 
 
 def expanded_tail(clusters: int) -> float:
-    """The tail of a percentile interval, narrowed for the small number of clusters (Hesterberg, 2014)."""
+    """The tail probability of the expanded percentile interval, which is wider for few clusters (Hesterberg, 2014)."""
     return float(special.ndtr(np.sqrt(clusters / (clusters - 1)) * special.stdtrit(clusters - 1, TAIL)))
 
 

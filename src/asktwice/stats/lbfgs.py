@@ -76,7 +76,7 @@ def descend(
             steps[m], changes[m], curvature[m] = taken, change, bend
             scale = bend / _dot(change, change)
             stored += 1
-        else:  # The loss curves downwards here, so the stored curvature misleads: forget it and stride out.
+        else:  # Negative curvature: discard the stored updates, and try a step twice as long.
             scale, stored = 2 * np.sqrt(_dot(taken, taken) / max(_dot(gradient, gradient), 1e-300)), 0
         small_steps = small_steps + 1 if loss - next_loss <= tolerance * max(loss, 1.0) else 0
         x, loss, gradient, next_gradient = moved, next_loss, next_gradient, gradient

@@ -1,4 +1,4 @@
-"""One logistic mixed model with by-item and by-person variation, and what emmeans draws from it."""
+"""A logistic mixed model with by-item and by-person variation, and its tests, contrasts and means from emmeans."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -12,10 +12,11 @@ from asktwice.stats.r_bridge import call_r
 
 
 def maximal_formula(cells: Cells, variables: Sequence[str], nested: Sequence[str] = ()) -> str:
-    """All interactions of the variables, with all the variation of their effects that the design allows.
+    """An lme4 formula with all interactions of the variables, and all the random effects that the design allows.
 
-    An intercept for each unit by level stands in for a random slope (Scandola and Tidoni, 2024). `nested` names
-    smaller units of the materials, such as the items of a set. Repeated trials get an intercept for their row.
+    A random slope is replaced by a random intercept for each unit and level, such as (1 | item:negation) (Scandola
+    and Tidoni, 2024). `nested` names smaller units of the materials, such as the items of a set. Repeated trials of
+    one person on one item also share an intercept.
     """
     groupings: list[Term] = []
     for cluster in cells.clusters:
@@ -26,7 +27,8 @@ def maximal_formula(cells: Cells, variables: Sequence[str], nested: Sequence[str
     groupings += [(name,) for name in nested] + [
         (name, *cells.clusters[1:]) for name in (cells.clusters[0], *nested)
     ]
-    # Two groupings that divide the rows alike are one, and single trials cannot show a variance of their own.
+    # Drop a grouping that duplicates an earlier one, or whose groups are mostly single trials, since its variance
+    # could not be estimated.
     kept: dict[bytes, Term] = {}
     for grouping in [*groupings, (*groupings[-1], *variables)]:
         codes = pd.factorize(cells.combined(grouping))[0]
@@ -37,7 +39,7 @@ def maximal_formula(cells: Cells, variables: Sequence[str], nested: Sequence[str
 
 
 class MarginalModel:
-    """A fit of the `maximal_formula`. If it has an `error`, it gives nothing else."""
+    """A fit of the `maximal_formula`. Check `error` first: if it is not empty, the fit failed and has no results."""
 
     def __init__(self, cells: Cells, variables: Sequence[str], nested: Sequence[str] = ()) -> None:
         self._cells, self._variables = cells, list(variables)
@@ -51,7 +53,7 @@ class MarginalModel:
 
     @property
     def samples(self) -> list[int]:
-        """The degrees of freedom of the materials and of the people: their units, less the cells between them."""
+        """The degrees of freedom of items and of respondents: the number of units minus the between-unit cells."""
         cells = self._cells
         return [
             cells.count(name) - int(cells.combined(cells.between(name, self._variables)).max()) - 1
@@ -64,7 +66,7 @@ class MarginalModel:
         return f"{outcome} ~{''.join(headings.get(word, word) for word in words)}"
 
     def test(self, term: Term) -> dict[str, float]:
-        """The Wald test of a main effect in points or an interaction in logits: `F`, `df`, `denominator` and `p`."""
+        """A term's Wald test: `F`, `df`, `denominator` and `p`. Main effects use rates, and interactions logits."""
         return {
             name: values[0]
             for name, values in call_r("marginal_test", self._grids, ":".join(term), *self.samples).items()

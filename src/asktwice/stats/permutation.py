@@ -1,12 +1,18 @@
-"""Permutation tests of proportions that come in clusters, such as items and people, and the intervals that they imply.
+"""Permutation tests of proportions that are clustered by items and people, and the intervals that they imply.
 
-The statistic is a term's score in a regression that has the other terms. A main effect is measured in points, and an
-interaction in logits. Where the term varies within the sampled units, each unit's part of the score has its sign
-flipped at random (Hemerik, Goeman and Finos, 2020), which for two levels is swapping them within units. Where it varies
-between units, the units' residuals are permuted (Freedman and Lane, 1983), which for all-or-none scores is Fisher's
-test. Fewer than eight respondents have too few permutations, so their residuals are rotated at random (Langsrud, 2005),
-which is Student's t test. Draws that tie with the data count half (Lancaster's mid-p), or discrete scores would waste
-much of the power.
+The test statistic is the term's score in a regression on the other terms. Main effects are measured in percentage
+points, and interactions in logits. The null distribution depends on how the term relates to the sampling units:
+
+- Within units, the sign of each unit's contribution to the score is flipped at random (Hemerik, Goeman and Finos,
+  2020). With two levels, that is the same as swapping them within units.
+- Between units, the units' residuals are permuted (Freedman and Lane, 1983). With all-or-none scores, that is
+  Fisher's exact test.
+- Between fewer than eight respondents there are too few permutations, so their residuals are rotated at random
+  (Langsrud, 2005). That is equivalent to Student's t test.
+
+If both items and respondents are samples, the smaller sample is resampled, and normal noise is added for the
+variance of the other. Draws that tie with the data count half (Lancaster's mid-p), because discrete scores would
+otherwise lose much power.
 """
 
 from collections.abc import Sequence
@@ -42,8 +48,9 @@ class PermutationTest:
         self.rotated = bool(self._between) and few and self.clusters[0] != cells.clusters[0]
         rates, self._variance = cells.hits / cells.total, np.ones(len(cells.hits))
         if len(term) > 1:
-            # Logits are made linear at the rates fitted with the term, as in Wald's test. Near 0% or 100% those rates
-            # are too rough, so the fit leaves the term out, as in Rao's.
+            # An interaction is tested on the working response of a logistic regression. That is fitted with the
+            # term, as in Wald's test, which has more power. Near 0% or 100% such a fit is unstable, so the term is
+            # left out, as in Rao's score test.
             rough = cells.near_a_bound(variables_of([*others, term]))
             fitted = logistic_fit(cells, others if rough else [*others, term])
             open_ = fitted * (1 - fitted) > _NEGLIGIBLE  # Elsewhere the others already predict all or none.
@@ -57,7 +64,11 @@ class PermutationTest:
 
     @cached_property
     def testable(self) -> bool:
-        """Whether the other terms leave anything of this one, and its levels are more than single units."""
+        """Whether the term can be tested.
+
+        It must not be wholly confounded with the other terms. If it varies between units, at least two of its
+        levels must each have two or more units.
+        """
         cells = self._cells
         for cluster in self.clusters:
             for name in cells.between(cluster, self._term):
@@ -81,8 +92,9 @@ class PermutationTest:
     def difference(self) -> dict[str, float]:
         """For a variable with two levels: the second minus the first, with its `p` and 95% interval.
 
-        The interval holds every difference that the test would not reject, so it excludes 0 just when p is .05 or less.
-        `p_far` continues p beyond the reach of the draws by a normal approximation, for correcting large families.
+        The interval is found by inverting the test, so it excludes 0 exactly when p is .05 or less. A permutation p
+        cannot fall below 1 / draws, which is too coarse for Holm's correction of many tests. Near that floor,
+        `p_far` uses a normal approximation instead.
         """
         size = linalg.norm(self._last_level)
         scale = np.sign(self._directions[:, 0] @ self._last_level) / size
@@ -112,7 +124,7 @@ class PermutationTest:
         }
 
     def _adjusted(self, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """What the blocks and the other terms leave of these columns, times the root of the weights."""
+        """The weighted residuals of these columns, after regressing out the blocks and the other terms."""
         both = without_blocks(np.c_[columns, self._nuisance], weights, self._blocks)
         kept, nuisance = np.hsplit(both * np.sqrt(weights)[:, None], [columns.shape[1]])
         explained = basis(nuisance)
@@ -124,13 +136,15 @@ class PermutationTest:
         return self._rearranged(self._residuals) + self._other_sample()
 
     def _rearranged(self, residuals: np.ndarray) -> np.ndarray:
+        """The score of these residuals in each draw of sign flips, permutations or rotations."""
         cells, name = self._cells, self.clusters[0]
         unit = cells.combined([name])
         count = int(unit.max()) + 1
         if not self._between:
             scores = sums_by(unit, self._directions * residuals[:, None]) * np.sqrt(self._shrinkage(unit))
             return _signs(self._seed, self._draws, count) @ scores
-        # A unit keeps its mean Pearson residual in each cell of the term's other variables, and takes another's levels.
+        # Permute whole units. Each keeps its mean Pearson residual in every cell of the term's within-unit
+        # variables, and takes another unit's levels of the between-unit ones.
         inner = cells.combined([one for one in self._term if one not in self._between])
         width = int(inner.max()) + 1
         place, spread = unit * width + inner, cells.total * np.sqrt(self._variance)
@@ -150,8 +164,10 @@ class PermutationTest:
         return drawn.reshape(self._draws, -1) @ sums[..., 2:].reshape(count * width, -1)
 
     def _other_sample(self) -> np.ndarray | float:
-        """Draws of what a second, crossed sample adds: its variance less that of the single cells, which the first
-        sample has already counted (Cameron, Gelbach and Miller, 2011).
+        """Noise that adds the variance of the second crossed sample to each draw, or 0 if there is only one sample.
+
+        The variance of single cells is subtracted, because resampling the first sample already includes it
+        (Cameron, Gelbach and Miller, 2011).
         """
         if len(self.clusters) < 2:
             return 0.0
@@ -178,7 +194,7 @@ class PermutationTest:
         return int(np.linalg.matrix_rank(rows.indicators(terms)))
 
     def _shrinkage(self, unit: np.ndarray) -> float:
-        """Blocks that cut across the units take a share of the residuals' variance, which this factor restores."""
+        """The degrees-of-freedom correction for blocks that cut across the units, and so absorb residual variance."""
         crossing = [
             block.max()
             for block in self._blocks
@@ -193,8 +209,10 @@ class PermutationTest:
         return np.bincount(level, cells.hits * met) / np.bincount(level, cells.total * met)
 
     def _unpooling(self, differences: np.ndarray, rates: np.ndarray) -> np.ndarray:
-        """Permuting pools the variance of two groups of units, but a rate's variance depends on the rate. This is the
-        ratio of the right standard error to the pooled one, at each difference (as in a score interval).
+        """The ratio of the unpooled to the pooled standard error, at each hypothesised difference.
+
+        Permuting between units assumes equal variances, but the variance of a rate depends on the rate. This
+        corrects for that, as a score interval does.
         """
         if not self._between:
             return np.ones(len(differences))
@@ -206,7 +224,12 @@ class PermutationTest:
         return np.sqrt((variances @ shares[::-1]) / (variances @ shares))
 
     def _kept_open(self, estimate: float, low: float, high: float) -> tuple[float, float]:
-        """Where nearly all units show one difference, allow for the share of other units that a sample could miss."""
+        """Widen an interval that is too narrow because all but a few units show exactly the same difference.
+
+        A sample of n units can miss a kind of unit that makes up as much as 1 - 0.025 ** (1 / n) of the population,
+        which is the exact binomial bound. The interval is widened to allow for that share having an extreme
+        difference.
+        """
         unit = self._cells.combined(self.clusters[:1])
         sizes = np.bincount(unit, self._last_level**2)
         used = sizes > _NEGLIGIBLE
@@ -215,7 +238,7 @@ class PermutationTest:
         if (self._between and high > low + 1e-4) or len(own) - counts.max() >= FEWEST_UNITS:
             return low, high
         missed = 1 - TAIL ** (1 / len(own))
-        # Such units are not taken to have the opposite sign where the test has ruled that out.
+        # A significant difference keeps its sign, so the missed units are then given a difference of 0 at worst.
         least, most = (0 if low > 0 else -1), (0 if high < 0 else 1)
         return min(low, estimate + missed * (least - estimate)), max(
             high, estimate + missed * (most - estimate)

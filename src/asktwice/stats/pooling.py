@@ -11,9 +11,10 @@ import pandas as pd
 
 
 def pooled(rows: pd.DataFrame, group: str) -> pd.DataFrame:
-    """Counts of `right_` out of `all_`, added up over the levels of `group` that are alike. `size_` is their number.
+    """Sum `right_` and `all_` over the levels of `group` that have the same questions and the same total score.
 
-    All other columns are predictors, and no two rows have the same ones. A pool is named after one of its levels.
+    `size_` is the number of levels in a pool, which is named after one of them. All other columns are predictors,
+    and each combination of them must occur only once in `rows`.
     """
     others = [name for name in rows if name not in (group, "right_", "all_")]
     level, names = pd.factorize(rows[group], sort=True)

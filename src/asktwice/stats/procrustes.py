@@ -32,7 +32,7 @@ def procrustes_r2(a: np.ndarray, b: np.ndarray) -> float:
 
 @dataclass(frozen=True)
 class ProcrustesTest:
-    """An r², the chance of one as large with shuffled labels, and the mean r² of up to 999 shuffles."""
+    """An r², its permutation `p`, and its `floor`, which is the mean r² of up to 999 shuffles of the labels."""
 
     r2: float
     p: float

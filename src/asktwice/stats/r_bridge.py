@@ -54,7 +54,10 @@ def emmeans_available() -> bool:
 
 
 def call_r(function: str, *arguments: Any) -> dict[str, list[Any]]:
-    """Call a function of mixed.R with text, numbers, what it returned before, or tables of numbers and categoricals."""
+    """Call a function of mixed.R or marginal.R.
+
+    An argument may be text, a number, an R object from an earlier call, or a table of numbers and categoricals.
+    """
     functions = _start()
     if isinstance(functions, str):
         raise RUnavailable(f"{functions}. {HOW_TO_GET_R}")
@@ -67,7 +70,7 @@ def call_r(function: str, *arguments: Any) -> dict[str, list[Any]]:
 
 
 def _data_frame(table: pd.DataFrame) -> Any:
-    """A table in R, copied a column at a time. rpy2's own converter goes cell by cell, at a fifth of a fit's time."""
+    """A table as an R data frame, copied a column at a time. rpy2's own converter is much slower, going by cells."""
     from rpy2 import robjects
 
     rinterface = robjects.rinterface

@@ -59,7 +59,7 @@ class PairSpace:
         )
 
     def no_influence(self, comparisons: int) -> np.ndarray:
-        """The zeros to which `correlate` adds influence values."""
+        """An array of zeros for `correlate` to add influence values to."""
         return np.zeros((comparisons, 2, len(self.first)), dtype=np.float32)
 
     def dyadic_sums(self, influence: np.ndarray, contrasts: np.ndarray) -> np.ndarray:
@@ -74,7 +74,7 @@ class PairSpace:
         return np.vstack([found[: self.count], found[-1]])
 
     def variances_by_scope(self, found: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        """The (rows, groups + 1) variances of results of `correlate`, as those of the results of `by_scope`."""
+        """Convert (rows, groups + 1) variances to the scopes of `by_scope`, including that of the pooled mean."""
         shares = counts[:, 2:] / np.maximum(counts[:, 2:].sum(axis=1, keepdims=True), 1)
         return np.column_stack([found[:, -1], (shares**2 * found[:, :-1]).sum(axis=1), found[:, :-1]])
 
@@ -102,9 +102,10 @@ class PairSpace:
     ) -> np.ndarray:
         """The one-sided p of a correlation above `chance` in each scope, from shuffles of the concepts of `b`.
 
-        `a` and `b` are (pairs,), and `concepts` is the mask of the concepts compared. Within groups, concepts
-        are shuffled within groups. So they are for all pairs if a side has no pair that spans two groups.
-        The shuffled correlations centre on 0, and are moved to centre on `chance`, which is (scopes,).
+        `a` and `b` are (pairs,), and `concepts` is the mask of the concepts compared. For the scopes within groups,
+        concepts are shuffled only within their group. The same goes for the scope of all pairs, if `a` or `b` has
+        no value for any pair between groups. The null distribution is shifted from 0 to `chance`, which is
+        (scopes,).
         """
         inside, within = self.among(concepts), self.pair_groups < self.count
         spanning = all((inside & ~within & ~np.isnan(side)).any() for side in (a, b))

@@ -45,9 +45,10 @@ def _add_influence(
     sign: float,
     out: np.ndarray,
 ) -> None:
-    """Add to `out` the derivative of rho in each pair's weight, centred within `blocks`. It follows `_spearman`.
+    """Add to `out` each pair's influence value, centred within `blocks`. Call it directly after `_spearman`.
 
-    A pair acts as it would on Pearson's r of the ranks, and also raises the rank of every pair above it.
+    The influence value is the derivative of rho with respect to the pair's weight. It has two parts: the pair's
+    effect on Pearson's r of the ranks, and its effect of raising the rank of every pair above it.
     """
     x, y, value, moved = work[0], work[1], work[2], work[3]
     xy = xx = yy = 0.0

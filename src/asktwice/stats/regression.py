@@ -9,7 +9,7 @@ from asktwice.stats.cells import Cells, Term, variables_of
 
 
 def without_blocks(columns: np.ndarray, weights: np.ndarray, blocks: Sequence[np.ndarray]) -> np.ndarray:
-    """The residuals of a weighted regression on no, one or two crossed sets of blocks."""
+    """The residuals of a weighted regression on up to two crossed blocking factors."""
     if not blocks:
         return columns
     many, *few = sorted(blocks, key=lambda block: -block.max())
@@ -43,7 +43,7 @@ def basis(columns: np.ndarray) -> np.ndarray:
 
 
 def logistic_fit(cells: Cells, terms: Sequence[Term]) -> np.ndarray:
-    """Each row's rate in a logistic regression. Newton's method runs on until a rate of 0 or 1 can be reached."""
+    """Each row's fitted rate in a logistic regression. Under separation the rates converge to 0 or 1."""
     place = cells.combined(variables_of(terms))
     hits, total = np.bincount(place, cells.hits), np.bincount(place, cells.total)
     columns = basis(cells.take(np.unique(place, return_index=True)[1]).indicators(terms))

@@ -1,8 +1,9 @@
-"""How often two replies give the same answer to the same question, beside what chance would give.
+"""How often two replies give the same answer to the same question, and how often they would by chance.
 
-The replies come from some sides: two respondents, or the wordings put to one. Each question counts once, with the share
-of its pairs of replies that agree. Chance is that of Cohen's kappa: each side answers at its own rates. An interval is
-Wilson's, for as many independent questions as would give the variance over questions and people.
+Replies are grouped into "sides", which are either two respondents or the wordings put to one respondent. Each
+question contributes the share of its pairs of replies that agree, and questions count equally. Chance is defined as
+for Cohen's kappa: each side answers at random at its own rates. Intervals are Wilson's, at the effective sample
+size that clustering by questions and people leaves.
 """
 
 from collections.abc import Sequence
@@ -74,9 +75,10 @@ def consistency(
 ) -> dict[str, float]:
     """How often two replies agree within a wording (`repeated`) and between two (`reworded`), and whether that differs.
 
-    Questions are numbered from 0, and each has its unit of the materials and any person. In truth `repeated` is never
-    the smaller, and the two are equal only if no question's answers depend on the wording. So `p` is the one-sided
-    mid-p of an exact test, which shuffles each question's replies among its wordings.
+    Questions are numbered from 0. `units` and `people` give each question's item or set, and its person if any. In
+    the population `repeated` cannot be below `reworded`, and they are equal only if no question's answers depend on
+    the wording. So the test is one-sided. `p` is the mid-p from shuffling each question's replies among its
+    wordings.
     """
     _, within, between = _pairs(wordings, np.arange(len(units)))
     row: dict[str, float] = {"questions": int((within.number + between.number > 0).sum())}
@@ -89,7 +91,8 @@ def consistency(
             row[f"{name}_chance"] = pairs.shares(pairs.chance).mean()
     if (both := (within.number > 0) & (between.number > 0)).any():
         repeated, reworded = (pairs.same[both] / pairs.number[both] for pairs in (within, between))
-        # A question has so many agreeing pairs in all, so each that falls within a wording is one fewer between.
+        # Shuffling leaves a question's total of agreeing pairs fixed, so the difference is a weighted count of the
+        # agreeing pairs within wordings.
         varied = both & (within.same + between.same < within.number + between.number)
         weights = varied * (1 / np.maximum(within.number, 1) + 1 / np.maximum(between.number, 1))
         row |= {"difference": (repeated - reworded).mean(), "p": _shuffled_p(wordings, weights, random)}
@@ -116,7 +119,10 @@ def _pairs(sides: Sequence[Answers], questions: np.ndarray) -> tuple[np.ndarray,
 def _interval(
     each: np.ndarray, units: np.ndarray, people: Sequence[tuple[np.ndarray, np.ndarray]]
 ) -> tuple[float, float]:
-    """The interval of the questions' mean share. Each sample of `people` comes with its parts of that mean's error."""
+    """The interval of the mean of `each`, which holds every question's share of agreeing pairs.
+
+    Each entry of `people` is one sample: the person of each row, and that row's contribution to the mean's error.
+    """
     same, codes = each.mean(), np.unique(units, return_inverse=True)[1]
     count, by_people, by_both, fewest = codes.max() + 1, 0.0, 0.0, np.inf
     by_units = np.square(np.bincount(codes, each - same) / len(each)).sum() * count / max(count - 1, 1)

@@ -8,11 +8,13 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False)
 class Units:
-    """Each row's unit, numbered from 0, and what a unit is in words.
+    """The independent units by which rows of data are resampled. Samples are returned as a weight for each row.
 
-    If `nested`, the labels are strata, and the rows within each stratum are the units. Draws and halves are
-    given as weights: how often each row is used. Where a sample has `names`, data on the same sample share their draws.
-    If the data lack some of that sample, `places` says which name each row has.
+    name    what a unit is, such as "people"
+    labels  each row's unit, numbered from 0
+    nested  if set, the labels are strata instead, and the units are the rows within each stratum
+    names   the units' names. Data sets with the same names can be given the same draws
+    places  each row's index in `names`, where some named units have no rows
     """
 
     name: str
@@ -28,14 +30,15 @@ class Units:
 
     @property
     def count(self) -> int:
-        """The number of units, less those that the strata use up. With fewer than 2, nothing can vary."""
+        """The number of units, or if `nested` their degrees of freedom plus 1. Resampling needs at least 2."""
         return len(self.labels) - len(self.sizes) + 1 if self.nested else len(self.sizes)
 
     def draw(self, random: np.random.Generator, draws: int) -> np.ndarray:
-        """Random half-samples of units that are not nested, each counted twice: (draws, rows).
+        """Random half-samples, as (draws, rows) weights of 2 or 0. The units must not be `nested`.
 
-        A mean varies over these as it would over new samples. Unlike bootstrap draws, all hold equally many units, and
-        so are equally noisy. Of an odd number of units, one counts once.
+        A mean varies over half-samples as it would over new samples. Unlike bootstrap draws, they all hold the same
+        number of distinct units, and so are equally noisy. If the number of units is odd, one unit gets a weight of
+        1.
         """
         size, units = len(self.names) or self.count, self.labels if self.places is None else self.places
         weights = np.repeat([2.0, 1.0, 0.0], [size // 2, size % 2, size // 2])
