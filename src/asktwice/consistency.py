@@ -48,7 +48,7 @@ def _by_respondent(tables: list[pd.DataFrame]) -> Iterator[tuple[Any, pd.DataFra
 
 
 def _row(replies: pd.DataFrame, random: np.random.Generator) -> dict[str, float]:
-    """Two people are never paired, and each answers at their own rates."""
+    """The statistics of one model or group. Replies are paired only within a person, at that person's chance rates."""
     questions, strata = (
         replies.groupby(["person", name]).ngroup().to_numpy() for name in ("question", "stratum")
     )
@@ -63,7 +63,7 @@ def _row(replies: pd.DataFrame, random: np.random.Generator) -> dict[str, float]
 
 
 def _of_trials(design: Design) -> pd.DataFrame:
-    """An answer is its place among the item's options. Where only its accuracy is known, that stands in."""
+    """Comprehension trials as numbered answers. Where only a trial's accuracy is known, that is used as its answer."""
     trials = design.trials
     cells = trials[OPTIONS].fillna("") if OPTIONS in trials else pd.Series("", trials.index)
     cases = list(zip(cells, trials["response"], strict=True))
@@ -83,7 +83,10 @@ def _of_trials(design: Design) -> pd.DataFrame:
 
 
 def _of_judgements(source: Judgements) -> pd.DataFrame:
-    """A question is its concepts in the order shown, and a choice is its position. Both orders share a unit."""
+    """Judgements of concepts as numbered answers. A choice is numbered by the position of the chosen option.
+
+    The same concepts in another order are another question, but belong to the same cluster for the interval.
+    """
     table, shown = source.table, source.concept_columns
     if source.options:
         picked = picked_options(source)

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# Each of these gives one entry of a mapping.
+# Python arguments that take a mapping, and the flag that is repeated for each entry on the command line.
 _REPEATED_FLAGS = {"columns": "--column", "prompts": "--prompt", "conditions": "--condition"}
 _flags = False
 
@@ -43,7 +43,7 @@ class WriteFailed(AskTwiceError, OSError):
 
 @contextmanager
 def naming_flags() -> Iterator[None]:
-    """While this is open, messages are for the command line, and name flags in place of arguments."""
+    """Within this context, `option` names command-line flags (--max-tokens) and not Python arguments (max_tokens)."""
     global _flags
     _flags = True
     try:

@@ -34,10 +34,9 @@ def load(
 ) -> Responses:
     """Read runs, folders of runs, experiment exports, files and DataFrames, and join them.
 
-    Items are joined by their text and answer, and concepts by their name in any case or spacing. A model that
-    did the same task under the same conditions in two inputs stays two respondents. The keywords apply to files
-    and DataFrames, as docs/files.md describes. Where a file would be known by its name, a DataFrame is known by
-    `attrs["name"]`.
+    Items are joined by their text and answer, and concepts by their name in any case or spacing. A model that did
+    the same task under the same conditions in two inputs counts as two respondents. The keywords apply to files and
+    DataFrames, as docs/files.md describes. A DataFrame's `attrs["name"]` takes the place of a file's name.
 
     >>> import asktwice
     >>> import pandas as pd
@@ -57,7 +56,7 @@ def load_with(
     agent: str | None,
     scale: tuple[float, float] | None,
 ) -> Responses:
-    """`load`, without those whom a table of `people` excludes, and with its factors."""
+    """Like `load`, but applying a table of `people`: its exclusions are removed, and its factors are added."""
     files = FileReader(columns, agent, scale, people)
     return joined(read_each(inputs, files, people), files, people)
 
@@ -158,7 +157,7 @@ def _read(source: Found, files: FileReader, people: People) -> Responses:
 
 
 def _with_item_ids(part: Responses, number: int) -> Responses:
-    """Ids that are equal across inputs only where the text and answer are. The input's own stay as `item_id`."""
+    """Give items ids that match across inputs only if their text and answer do. The input's ids move to `item_id`."""
     trials = part.trials
     paper = trials["fingerprint"].map(answer_key().set_index("fingerprint")["item"])
     own = trials["fingerprint"].where(trials["fingerprint"] != "", f"{number}: " + trials["item"].astype(str))
@@ -183,7 +182,7 @@ def _with_same_conditions(parts: list[Responses]) -> list[Responses]:
 
 
 def _respelt(parts: list[Responses]) -> list[Responses]:
-    """One spelling for each concept: the paper's, else the first met."""
+    """Give each concept one spelling in all inputs: the paper's if it has one, and otherwise the first that occurs."""
     spelt = Spelling()
 
     def respelt(source: Judgements) -> Judgements:
@@ -226,6 +225,7 @@ def _who_did_what(part: Responses) -> set[tuple[str, str, str]]:
 
 
 def _kept_apart(parts: list[Responses], found: list[Found]) -> list[Responses]:
+    """Rename a model that did the same task in two inputs, and refuse a participant who did."""
     done = [_who_did_what(part) for part in parts]
     places = [f"input {n}" if isinstance(one, Responses) else place_of(one) for n, one in enumerate(found, 1)]
     short = [

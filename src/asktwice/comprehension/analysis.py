@@ -24,13 +24,16 @@ def with_coding(trials: pd.DataFrame, coding: str) -> pd.DataFrame:
 def item_table(trials: pd.DataFrame, by: Sequence[str] = (), repetitions: int = 0) -> pd.DataFrame:
     """A row per respondent, setting, item and level of `by`: replies `asked`, `trials` scored, `right` and `stability`.
 
-    Stable means the same option every time. It is missing for an item asked once or with a missing reply. Where only
-    a ready accuracy is known, all right or all wrong stands in. More repetitions are harder to keep alike, so for
-    comparisons a number of `repetitions` can be set: stability is then the share of all subsets of that many replies
-    that agree, and is missing where there are fewer.
+    An item is stable if every repetition got the same option. Stability is missing for an item that was asked once
+    or has a missing reply. If the data give only accuracy and no response, an item is stable when its repetitions
+    are all right or all wrong.
+
+    Ten replies are less likely to agree than three, so respondents must be compared at the same number of
+    `repetitions`. If that is given, stability is the share of all subsets of that many replies that agree, and is
+    missing for an item with fewer replies.
     """
     response = trials["response"]
-    # Each distinct answer gets a number. A reply without one gets none, and so is like no other.
+    # Number the distinct answers. A reply that gives no answer gets -1, and agrees with no other reply.
     given = response.where(gives_an_option(trials), trials["accuracy"].astype(str).where(response == ""))
     answer = pd.factorize(given.where(trials["accuracy"].notna()))[0]
     grouped = trials.groupby(list(dict.fromkeys([*CELL, *by])), as_index=False)
@@ -45,19 +48,19 @@ def item_table(trials: pd.DataFrame, by: Sequence[str] = (), repetitions: int = 
 
 
 def usual_repetitions(table: pd.DataFrame, by: Sequence[str] = ()) -> pd.Series:
-    """How often a repeated item of an `item_table` was usually asked, for each group, setting and level of `by`."""
+    """The median number of repetitions of the repeated items, for each group, setting and level of `by`."""
     return table[table["asked"] > 1].groupby(["group", "setting", *by])["asked"].median().astype(int)
 
 
 def common_repetitions(table: pd.DataFrame, by: Sequence[str] = ()) -> int:
-    """The fewest of the `usual_repetitions`, at which all can be compared. It is 0 if nothing was repeated."""
+    """The smallest of the `usual_repetitions`, at which stability is compared. It is 0 if nothing was repeated."""
     return int(min(usual_repetitions(table, by), default=0))
 
 
 def outcome_cells(table: pd.DataFrame, outcome: str) -> pd.DataFrame:
     """The rows of an `item_table` that have the outcome, as `hits` out of `total`.
 
-    The respondent is there as `model` and, if it is one, as `person`.
+    The respondent's name is copied to the column `model`, and for people to the column `person` as well.
     """
     hits, total = (table["right"], table["trials"]) if outcome == "accuracy" else (table["stability"], 1)
     who = table["respondent"]
@@ -97,7 +100,7 @@ def reply_kinds(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def response_times(trials: pd.DataFrame) -> pd.DataFrame:
-    """For each group and setting that was timed: the times of its scored replies, and its time-outs apart."""
+    """Response times of the scored replies, and the number of time-outs, for each timed group and setting."""
     columns = ["group", "setting", "replies", "median", "lower_quartile", "upper_quartile", "median_right"]
     columns += ["median_wrong", "timed_out", "accuracy", "accuracy_with_time_outs"]
     rows = []
@@ -112,7 +115,10 @@ def response_times(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def chance_levels(trials: pd.DataFrame) -> dict[str, float]:
-    """The accuracy and the stability of choosing evenly among each item's options, at the fewest usual repetitions."""
+    """The accuracy and stability of guessing among each item's options.
+
+    Stability is for the smallest median number of repetitions of any group.
+    """
     each = 1 / option_counts(trials)
     usual = trials.groupby(CELL).size().groupby("group").median()
     repetitions = min(usual[usual > 1], default=2)

@@ -16,16 +16,18 @@ from asktwice.data.spreadsheet.sheet import listing
 from asktwice.errors import InputError, option
 from asktwice.stats.cells import FEWEST_UNITS, Term, in_order
 
-_USABLE = {"answer", "repetition"}  # Of our own columns, those that can be factors.
+_USABLE = {"answer", "repetition"}  # The built-in columns of the trials that may be factors.
 
 
 class Design:
-    """Trials with the columns of their items, and the checked conditions and factors. Raises `InputError`.
+    """The trials joined to their items' columns, with validated conditions and factors. Raises `InputError`.
 
-    A user may call a column anything, `rate` or `person` included. So the analyses work on `coded`, where each
-    condition and factor has a capitalised name that neither our tables nor R use. `headings` has the user's names.
-    There, `ITEM_SET` always holds the independent units of the materials, and `unit` says whether those are sets or
-    single items. With `few_sets`, too few to test anything, they are items.
+    A user's column may have any name, even one that our tables or R reserve, such as `rate` or `person`. The
+    analyses therefore use the table `coded`, in which each condition and factor has a safe, capitalised name.
+    `headings` maps those names back to the user's.
+
+    In `coded`, the column `ITEM_SET` holds the sampling unit of the materials: the item set if there are sets, and
+    otherwise the item. `unit` says which. If there are too few sets for any test (`few_sets`), items are the unit.
     """
 
     def __init__(
@@ -67,7 +69,7 @@ class Design:
         self._cells: dict[tuple[str, Term, int], pd.DataFrame] = {}
 
     def named(self, term: Iterable[str]) -> str:
-        """A term in the user's words, with a colon between its variables and nowhere else."""
+        """A term under the user's names, as in "negation:voice". A colon inside a name becomes a space."""
         return ":".join(self.headings.get(code, code).replace(":", " ") for code in term)
 
     @cached_property
@@ -77,7 +79,7 @@ class Design:
 
     @cached_property
     def levels_as_settings(self) -> dict[str, list[str]]:
-        """For each group that holds several levels of a condition, those levels. Its column served as the setting."""
+        """The levels of a condition whose column was also read as the setting, for each group that has several."""
         found: dict[str, list[str]] = {}
         for code in self.conditions:
             rows = self.combinations
@@ -89,7 +91,7 @@ class Design:
 
     @cached_property
     def combinations(self) -> pd.DataFrame:
-        """The distinct combinations of group, item, setting and levels. Each model stands under `model`."""
+        """The distinct combinations of group, item, setting and levels. `model` has the model's name, or "people"."""
         keys = ["agent", "group", "item", "setting", *self.headings]
         models = self.coded["respondent"].where(self.coded["agent"] == MODEL, PEOPLE)
         return self.coded[keys].assign(model=models).drop_duplicates()
@@ -104,18 +106,18 @@ class Design:
         return self.coded[list(conditions)].replace(UNSPECIFIED, "").rename(columns=self.headings)
 
     def cells(self, outcome: str, groups: Sequence[str], factors: Sequence[str] = ()) -> pd.DataFrame:
-        """The `outcome_cells` of some groups, divided by these factors. Stability is at their common repetitions."""
+        """The `outcome_cells` of some groups, split by these factors. Stability uses their `common_repetitions`."""
         repetitions = self.common_repetitions(groups, factors) if outcome == "stability" else 0
         if (key := (outcome, tuple(factors), repetitions)) not in self._cells:
             self._cells[key] = outcome_cells(self._table(*key[1:]), outcome)
         return self._cells[key][self._cells[key]["group"].isin(groups)]
 
     def common_repetitions(self, groups: Sequence[str], factors: Sequence[str] = ()) -> int:
-        """The fewest repetitions that any of these groups usually had, or 0 if none had any."""
+        """The smallest median number of repetitions among these groups, or 0 if no item was repeated."""
         return int(min(self._repetitions(groups, tuple(factors)), default=0))
 
     def repetitions_differ(self, groups: Sequence[str], factors: Sequence[str] = ()) -> bool:
-        """Whether some of these groups usually had more repetitions than that."""
+        """Whether these groups differ in their median number of repetitions."""
         return self._repetitions(groups, tuple(factors)).nunique() > 1
 
     def _repetitions(self, groups: Sequence[str], factors: Term) -> pd.Series:
@@ -130,7 +132,7 @@ class Design:
         return self._tables[factors, repetitions]
 
     def without_crossed(self) -> pd.Series:
-        """Each trial's group, less the conditions that were named as factors."""
+        """Each trial's group, with the conditions that were also named as factors left out of its name."""
         stated = self._stated([code for code in self.conditions if code not in self.crossed])
         return under_conditions(stated.assign(group=self.samples), list(stated.columns))["group"]
 

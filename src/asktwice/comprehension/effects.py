@@ -46,7 +46,7 @@ _INTERCEPTS_ONLY = "p has only random intercepts, as in the paper, and can be fa
 
 
 class Lead(NamedTuple):
-    """One term's lead test. `method` is the test itself, or None for the bootstrap."""
+    """The test that is reported for one term. `method` is the fitted test or model, or None for the bootstrap."""
 
     outcome: str
     term: Term
@@ -57,9 +57,10 @@ class Lead(NamedTuple):
 
 
 class Comparison:
-    """Some `groups` of a design: the models, a sample of people, or models against people.
+    """The tests among some `groups` of a design: the models, one sample of people, or models against people.
 
-    `glmms` are the paper's own sequence, which a single model's comparison with people does not have.
+    `glmms` is the paper's sequence of GLMMs for these groups. It is None where one of several models is compared
+    with people.
     """
 
     def __init__(
@@ -83,7 +84,7 @@ class Comparison:
 
     @cached_property
     def terms(self) -> Terms:
-        """What is tested."""
+        """The main effects and interactions that are tested."""
         rows = self.design.combinations
         return Terms(
             self._shared(rows[rows["group"].isin(self.groups)]), self.design.conditions, self.design.factors
@@ -96,7 +97,7 @@ class Comparison:
 
     @property
     def pooled(self) -> list[str]:
-        """The models, under their conditions, that stand together against the people. It is empty for one alone."""
+        """The model groups that are pooled for a comparison with people. It is empty unless there are several."""
         models = [group for group in self.groups if self.design.agents[group] == MODEL]
         return models if len(self.agents) == 2 and len(models) > 1 else []
 
@@ -105,7 +106,7 @@ class Comparison:
         return self.design.common_repetitions(self.groups, self.terms.factors * factored)
 
     def cells(self, outcome: str, factored: bool) -> Cells:
-        """An outcome's counts for each respondent and item, divided by the factors or not."""
+        """An outcome's counts for each respondent and item. If `factored`, they are also split by the factors."""
         if (outcome, factored) not in self._cells:
             rows = self._rows(outcome, factored)
             variables = self.terms.variables(factored)
@@ -117,7 +118,7 @@ class Comparison:
         return self._cells[outcome, factored]
 
     def _rows(self, outcome: str, factored: bool) -> pd.DataFrame:
-        """A model that had more repetitions than the others has its counts scaled down, so that it weighs no more."""
+        """The rows behind `cells`. A model with extra repetitions has its counts scaled down to equal weight."""
         rows = self._shared(self.design.cells(outcome, self.groups, self.terms.factors * factored))
         usual = rows[rows["agent"] == MODEL].groupby("group")["total"].median()
         if usual.nunique() < 2:
@@ -132,7 +133,11 @@ class Comparison:
         return rows[rows["item"].isin(set(rows["item"][model].unique()) & set(rows["item"][~model].unique()))]
 
     def mixed_model(self, outcome: str, term: Term) -> MarginalModel | str:
-        """The mixed model, if it leads for this term. Otherwise, where respondents are a sample, why it does not."""
+        """The mixed model, if it is this term's lead test.
+
+        Otherwise the result is a string: the reason why no model could be used, or "" if the design does not call
+        for one.
+        """
         key = outcome, factored, of_models = (
             outcome,
             self.terms.factored(term),
@@ -160,7 +165,7 @@ class Comparison:
 
     @cached_property
     def _resampled(self) -> list[Lead]:
-        """Every term by resampling, whether or not that leads."""
+        """The permutation or bootstrap test of every term, including terms whose lead test is the mixed model."""
         found = []
         for outcome, term in product(OUTCOMES, self.terms.tested):
             cells = self.cells(outcome, self.terms.factored(term))
@@ -181,11 +186,11 @@ class Comparison:
 
     @cached_property
     def leads(self) -> list[Lead]:
-        """The one test that answers each question."""
+        """The lead test of each outcome and term, chosen by the rule in `lead.py`."""
         return [self._modelled(one.outcome, one.term, one.p) or one for one in self._resampled]
 
     def lead_p(self, outcome: str, term: Term) -> tuple[str, float]:
-        """The name and the p of one of those tests, without the work of the others."""
+        """The name and p value of one term's lead test, without computing the other terms' tests."""
         lead = self._modelled(outcome, term, np.nan) or self._resample(outcome, term)
         return lead.name, lead.p
 
@@ -208,12 +213,15 @@ class Comparison:
 
     @cached_property
     def nested(self) -> list[nested.Nested]:
-        """The paper's GLMMs, and then a pair for each term of the design that they lack. There are none without R."""
+        """The pairs of nested GLMMs for likelihood-ratio tests, or nothing without R.
+
+        The paper's own sequence comes first, and then a pair for each term with a condition or a factor.
+        """
         if not (self.glmms and self.terms.tested and r_available()):
             return []
         found = list(nested.of_the_paper(self.glmms))
         for outcome in OUTCOMES:
-            # Where a mixed model with slopes leads, exact fits without them are not worth their time.
+            # If a mixed model leads, these intercept-only fits are secondary, so the fast nAGQ = 0 will do.
             rough = any(one.name == MIXED and one.outcome == outcome for one in self.leads)
             cells = partial(self.cells, outcome)
             found += nested.of_the_design(self.design, self.trials, self.terms, outcome, cells, rough)
@@ -221,7 +229,7 @@ class Comparison:
 
     @cached_property
     def tests(self) -> pd.DataFrame:
-        """A row for each outcome and term, with its lead test beside the paper's kind."""
+        """A row for each outcome and term, with its lead test and the paper's likelihood-ratio test."""
         rows: dict[tuple[str, str], dict[str, Any]] = {
             (one.outcome, one.term): likelihood_ratio_test(one.smaller, one.larger) for one in self.nested
         }
@@ -237,7 +245,7 @@ class Comparison:
 
     def _notes(self, lead: Lead, row: dict[str, Any]) -> Iterator[str]:
         factored = self.terms.factored(lead.term)
-        # The paper's test of agent is too cautious instead.
+        # The paper's test of agent is too conservative rather than too liberal, so it gets no warning.
         if not np.isnan(row.get("p", np.nan)) and lead.term != ("agent",):
             yield _INTERCEPTS_ONLY
         if np.isnan(lead.p) and ALIASED not in row["note"]:
@@ -263,7 +271,11 @@ class Comparison:
         return stacked(tables, DIFFERENCE_COLUMNS).sort_values("outcome", kind="stable", ignore_index=True)
 
     def at_a_bound(self, lead: Lead) -> bool:
-        """Whether an unclear interaction may be hidden by a cell near 0% or 100%, as some simple effect is clear."""
+        """Whether a floor or ceiling may be hiding an interaction.
+
+        That is so if the interaction is not significant, a cell is near 0% or 100%, and a simple effect is
+        significant.
+        """
         if len(lead.term) == 1 or not lead.p > ALPHA:
             return False
         return self.cells(lead.outcome, self.terms.factored(lead.term)).near_a_bound(lead.term) and bool(
@@ -271,15 +283,18 @@ class Comparison:
         )
 
     def has_simple_effects(self, lead: Lead) -> bool:
-        """Whether this is an interaction that is clear, or `at_a_bound`."""
+        """Whether simple effects are reported: the term is an interaction that is significant or `at_a_bound`."""
         return len(lead.term) > 1 and (lead.p <= ALPHA or self.at_a_bound(lead))
 
     def averaged_over(self, term: Term) -> list[str]:
-        """The user's names of the conditions that a term, or its simple effects, pool."""
+        """The user's names of the conditions over which a term, or its simple effects, are averaged."""
         return [self.design.named([name]) for name in self.terms.varied if name not in term]
 
     def simple_effects(self, lead: Lead) -> pd.DataFrame:
-        """Each variable of an interaction, other than who answers, at each combination of its other variables."""
+        """The effect of each variable of an interaction at each combination of its other variables.
+
+        The effects of model and of agent are left out.
+        """
         tables = [
             self.between_levels(lead.outcome, name, tuple(other for other in lead.term if other != name))
             for name in lead.term
@@ -288,7 +303,10 @@ class Comparison:
         return stacked(tables, DIFFERENCE_COLUMNS)
 
     def between_levels(self, outcome: str, name: str, given: Term = ()) -> pd.DataFrame:
-        """Each two levels of a variable, by the test that leads. Holm's correction is over the rows of this table."""
+        """Pairwise differences between a variable's levels, by the lead test, with Holm's correction over the rows.
+
+        If `given` names other variables, there are differences at each combination of their levels.
+        """
         if (outcome, name, given) not in self._pairs:
             self._pairs[outcome, name, given] = self._between_levels(outcome, name, given)
         return self._pairs[outcome, name, given]

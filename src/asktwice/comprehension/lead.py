@@ -1,8 +1,9 @@
-"""The rule by which the design decides which test leads. It never looks at an effect.
+"""The rule that picks the lead test, which is the test that the report goes by. It never looks at an effect.
 
-A mixed model leads where items and respondents are two crossed samples: among people, and for a condition between
-models. Among fixed models it holds its size in only some designs, so a permutation test over items leads. A model is no
-sample of people, so its distance from their mean is tested by a bootstrap.
+A mixed model leads where items and respondents are both random samples: among people, and for a condition that
+varies between models. When particular models are compared, items are the only sample. A mixed model then gives too
+many false positives in some designs, so a permutation test over items leads. A model is not a member of a sample of
+people, so its difference from the people's mean is tested by a bootstrap.
 """
 
 from collections.abc import Sequence
@@ -18,7 +19,7 @@ _MOST_CELLS, _MOST_ROWS = 12, 20_000  # Beyond these a fit takes many seconds.
 
 
 def why_no_mixed_model(cells: Cells, variables: Sequence[str]) -> str:
-    """Why a permutation test leads for these two samples instead, or "" if the mixed model does."""
+    """Why these data cannot support the mixed model, so that a permutation test leads; or "" if they can."""
     unit = cells.clusters[0]
     if min(cells.count(name) for name in cells.clusters) < _FEWEST_SAMPLED:
         return f"there are fewer than {_FEWEST_SAMPLED} respondents, or items or sets"

@@ -18,7 +18,7 @@ _MEANS = ["outcome", "n", "rate", "low", "high"]
 def cell_means(design: Design, comparisons: Iterable[Comparison], draws: int, seed: int) -> pd.DataFrame:
     """Each group's rates, with intervals, for every combination of the levels of the `crossed` variables.
 
-    They are emmeans' where a mixed model leads, and otherwise the observed ones.
+    Where a mixed model leads, these are its estimated marginal means. Otherwise they are the observed rates.
     """
     keys = ["group", *design.crossed]
     if not design.crossed:
@@ -43,7 +43,7 @@ def cell_means(design: Design, comparisons: Iterable[Comparison], draws: int, se
 
 
 def heading(design: Design, code: str) -> str:
-    """A factor's column among the cell means."""
+    """The name of a factor's column in the table of cell means, changed if it clashes with a built-in column."""
     name = design.headings[code]
     return f"{name} (factor)" if name in (*_MEANS, "median_rt") else name
 

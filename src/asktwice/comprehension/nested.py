@@ -1,4 +1,4 @@
-"""Likelihood-ratio tests of the paper's kind, with random intercepts alone. They stand beside the lead tests."""
+"""Likelihood-ratio tests with random intercepts only, as in the paper. They are reported beside the lead tests."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
@@ -41,9 +41,10 @@ def of_the_design(
     cells: Callable[[bool], Cells],
     rough: bool,
 ) -> Iterator[Nested]:
-    """A pair for each term with a condition or a factor, but for model × factor, which would make every fit slow.
+    """A pair of nested GLMMs for each term with a condition or a factor.
 
-    They are fitted with nAGQ = 0 if they have many coefficients, or if `rough`.
+    Model × factor is left out, because it would make every fit slow. The fits use nAGQ = 0 if they have many
+    coefficients, or if `rough` is set.
     """
     known = [term for term in terms.all if not ("model" in term and terms.factored(term))]
     fitted: dict[tuple[str, bool, bool], MixedFit] = {}

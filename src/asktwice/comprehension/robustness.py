@@ -1,4 +1,4 @@
-"""What lies behind a rate, and whether the tests survive other choices. These go beyond the paper."""
+"""Analyses beyond the paper: response bias, item effects, chance stability, and the GLMMs under other choices."""
 
 from collections.abc import Callable, Iterable
 from itertools import product
@@ -21,8 +21,10 @@ CUES = ("anyone", "voice", "reciprocal", "names")
 
 
 def signal_detection(trials: pd.DataFrame, *, draws: int = DRAWS, seed: int = 0) -> pd.DataFrame:
-    """Each group's rate of yes, d' and criterion (negative leans to yes), from its yes and no replies.
-    Counts are pooled and given half a reply each way, so that d' stays finite. Items, or their sets, are resampled.
+    """Each group's rate of yes, d' and criterion, from its yes and no replies. A negative criterion favours yes.
+
+    Counts are pooled, and 0.5 is added to each (the log-linear correction) so that d' stays finite. The interval
+    comes from resampling items, or their sets.
     """
     english = {
         name: trials[name].map({one: in_english(one) for one in trials[name].unique()}) for name in _SAID
@@ -33,7 +35,7 @@ def signal_detection(trials: pd.DataFrame, *, draws: int = DRAWS, seed: int = 0)
         counts = replies.groupby([ITEM_SET, "answer"])["yes"].agg(["sum", "size"]).unstack(fill_value=0)
         if len(counts.columns.unique("answer")) < 2:
             continue
-        # Units are drawn among those that have the same answers, so that every draw has both.
+        # Resampling is stratified by the correct answer, so that every draw has both yes and no items.
         kinds, random = (counts["size"] > 0).to_numpy() @ [1, 2], stream(seed, "signal detection")
         weights = np.ones((draws + 1, len(counts)))
         for kind in np.unique(kinds):
@@ -53,9 +55,10 @@ def signal_detection(trials: pd.DataFrame, *, draws: int = DRAWS, seed: int = 0)
 def item_contrasts(
     trials: pd.DataFrame, items: pd.DataFrame, *, draws: int = DRAWS, seed: int = 0
 ) -> pd.DataFrame:
-    """Accuracy on 5 against 3 names, and on reciprocal verbs against the rest within each answer.
+    """Accuracy on items with 5 against 3 names, and on reciprocal against other verbs for each correct answer.
 
-    `items` gives `names` and `reciprocal` by `fingerprint`. Intervals and tests are by permutation, as for a factor.
+    `items` gives `names` and `reciprocal` by `fingerprint`. Intervals and tests are by permutation, as for a
+    factor.
     """
     factors = items.reindex(columns=["fingerprint", "names", "reciprocal"]).astype({"fingerprint": str})
     known = trials[trials["fingerprint"].isin(factors["fingerprint"])]
@@ -84,9 +87,10 @@ def item_contrasts(
 
 
 def surface_cues(items: pd.DataFrame) -> pd.DataFrame:
-    """The score of giving each item the commonest answer among those that share one surface cue.
+    """The accuracy of a rule that sees one surface cue, and gives the commonest answer of the items with that value.
 
-    The rule is chosen on the very items that it is scored on, so `p` says whether it beats shuffled answers.
+    The rule is scored on the items that it was fitted to, which flatters it. So `p` compares it with the same
+    procedure on shuffled answers.
     """
     columns = ["cue", "right", "items", "accuracy", "p"]
     if (items := items[items["answer"].fillna("") != ""]).empty:
@@ -129,9 +133,9 @@ def difficulty_correlation(
 
 
 def shared_difficulty(trials: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
-    """Whether each model finds the same items hard as people do: overall, and among items of one answer.
+    """Whether each model finds the same items hard as people do: overall, and among items with the same answer.
 
-    The second is the fairer, since a mere leaning to yes or no orders the items too.
+    The second is the fairer measure, because a shared bias towards yes or no would by itself correlate the two.
     """
     means = trials.groupby(["agent", "group", "item", ITEM_SET], as_index=False).agg(
         accuracy=("accuracy", "mean"), answer=("answer", "max")
@@ -182,8 +186,8 @@ def under_other_choices(
 ) -> pd.DataFrame:
     """A sequence's tests under strict and lenient coding, with and without by-item slopes.
 
-    Stability does not depend on the coding, and accuracy is not refitted where the two codings agree.
-    `known` are sequences already fitted by the strict coding without slopes. One that has no test is not refitted.
+    Stability does not depend on the coding, and accuracy is not refitted where the two codings agree. `known` holds
+    sequences that were already fitted with strict coding and no slopes, so that they can be reused.
     """
     differ, fitted = not trials["accuracy"].equals(trials["lenient"]), {one.outcome: one for one in known}
     tables = []

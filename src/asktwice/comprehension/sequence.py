@@ -83,7 +83,7 @@ def baseline_intercepts(fits: dict[str, MixedFit]) -> pd.DataFrame:
 
 
 def own_intercepts(trials: pd.DataFrame, outcome: str) -> pd.DataFrame:
-    """The same table from one fit that gives each model an intercept, for when a fit for each would be too many."""
+    """The table of `baseline_intercepts` from a single fit with an intercept for each model, to save time."""
     rows = glmm_rows(trials[trials["agent"] == MODEL], outcome)
     if _too_little(rows, outcome, "models") or rows["model"].nunique() < 2:
         return baseline_intercepts(each_baseline(trials, outcome, counts=True))
@@ -161,14 +161,18 @@ def _baseline(rows: pd.DataFrame) -> dict[str, str]:
 
 
 def glmm_rows(trials: pd.DataFrame, outcome: str, by: Iterable[str] = ()) -> pd.DataFrame:
-    """An outcome's rows. A respondent is a `model` or a `person`, and under each of its conditions a `unit`."""
+    """An outcome's rows for a GLMM.
+
+    The respondent's name is in both `model` and `person`. `unit` is the respondent under one combination of
+    conditions.
+    """
     rows = outcome_rows(trials, outcome, list(by))
     who = rows["respondent"]
     return rows.assign(model=who, person=who, unit=rows["group"] + " " + who)
 
 
 def varies(rows: pd.DataFrame, factor: str) -> bool:
-    """Whether a column has levels to compare. Settings have none if some trials lack theirs."""
+    """Whether a column has two or more levels. `setting` does not count as varying if some trials lack it."""
     return rows[factor].nunique() > 1 and not (factor == "setting" and rows[factor].eq(UNSPECIFIED).any())
 
 

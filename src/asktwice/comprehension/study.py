@@ -1,4 +1,4 @@
-"""The public face of Study 1's analyses."""
+"""`Comprehension`, the public class for Study 1's analyses."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -21,12 +21,15 @@ from asktwice.stats.resampling import check_draws
 class Comprehension:
     """The accuracy and stability of answers to repeated questions, analysed as by Dentella et al. (2024).
 
-    `responses` is a `Responses`, a table with the columns of its `trials`, or a list of these. `coding` is
-    "strict", or "lenient" to credit an open reply that gives no answer and makes no error. `draws` is the size of
-    each bootstrap. `counts` sums identical trials before a GLMM is fitted, which gives the same estimates sooner.
-    `factors` names columns of the trials or their items to test, and people `beside` are there only for comparison.
-    Nothing is computed until it is asked for. A `group` is one model or one sample of people, under one
-    level of each condition.
+    responses  a `Responses`, a table with the columns of its `trials`, or a list of these
+    coding     "strict", or "lenient" to credit an open reply that gives no answer and makes no error
+    draws      the number of resamples in each bootstrap and permutation test
+    counts     sum identical trials before fitting a GLMM, which gives the same estimates sooner
+    factors    the columns of the trials or of their items to test as factors
+    beside     people to compare the models with, such as the paper's. They get no tests of their own
+
+    Nothing is computed until it is asked for. A `group` is one model or one sample of people, under one level of
+    each condition. docs/designs.md describes the tests.
 
     >>> import asktwice
     >>> study = asktwice.Comprehension(asktwice.paper_data("dentella"))
@@ -103,9 +106,9 @@ class Comprehension:
 
     @cached_property
     def comparisons(self) -> dict[str, Comparison]:
-        """By name: the models, the models against each group of people, and each sample of people by itself.
+        """Each comparison by name: among the models, the models against each group of people, and among each sample.
 
-        Where there are several models or conditions, each then stands against each group of people too.
+        If there are several models or conditions, each is also compared separately with each group of people.
         """
         design, found = self._design, dict[str, tuple[list[str], Glmms | None]]()
         models, people = (list(design.agents.index[design.agents == agent]) for agent in (MODEL, PEOPLE))
@@ -129,13 +132,13 @@ class Comprehension:
 
     @cached_property
     def permutation_tests(self) -> pd.DataFrame:
-        """The same rows with `p_permutation`, the resampling test, whether or not it leads. It needs no R."""
+        """The rows of `lead_tests` with `p_permutation`, the p of the permutation or bootstrap test. It needs no R."""
         tables = [one.permutation_tests for one in self.comparisons.values()]
         return stacked(tables, ["comparison", "outcome", "term", "p_permutation"])
 
     @cached_property
     def tests(self) -> pd.DataFrame:
-        """Both of those, beside the paper's kind of likelihood-ratio test (`chi2`, `df`, `p`), which is slow to fit."""
+        """`lead_tests` and `permutation_tests`, with the paper's slower likelihood-ratio test (`chi2`, `df`, `p`)."""
         return stacked([one.tests for one in self.comparisons.values()], TEST_COLUMNS)
 
     @cached_property
@@ -161,7 +164,7 @@ class Comprehension:
         """A row for each model, group of people, outcome and setting, on the items that the two share.
 
         `difference` is the model's `rate` minus `people_mean`, with its 95% interval from `low` to `high` and `p`.
-        `percentile` is the share of people whom the model beats on their own items.
+        `percentile` is the percentage of people whom the model outscores, each on the items that they answered.
         """
         return versus.versus_people(self._design, self._draws, self._seed)
 
@@ -275,7 +278,7 @@ class Comprehension:
 
     @property
     def _in_units(self) -> pd.DataFrame:
-        """The trials, with the unit of the materials to which each belongs."""
+        """The trials, with each one's sampling unit (its item or item set) in the column `ITEM_SET`."""
         return self.trials.assign(**{ITEM_SET: self._design.coded[ITEM_SET]})
 
     def _people(self, group: str | None) -> pd.DataFrame:

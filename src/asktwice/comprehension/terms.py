@@ -11,7 +11,11 @@ from asktwice.stats.cells import Term, linked
 
 
 class Terms:
-    """The variables that vary in a comparison's rows: the paper's own, the conditions and the factors."""
+    """The main effects and interactions that can be tested in a comparison's rows.
+
+    The variables are those that vary there: `papers` (model or agent, and setting), `conditions` and `factors`.
+    `all` lists the terms of the regression, and `tested` those that this comparison reports.
+    """
 
     def __init__(self, rows: pd.DataFrame, conditions: Sequence[str], factors: Sequence[str]) -> None:
         agents = set(rows["agent"])
@@ -29,9 +33,10 @@ class Terms:
             for name in factors
             if varies(rows, name) and set(rows.loc[rows[name].notna(), "agent"]) == agents
         ]
-        # Conditions that some model or sample had at two levels. A term without them is an average over them.
+        # Conditions that vary within a model or a sample of people. Terms without them average over their levels.
         self.varied = [name for name in self.conditions if rows.groupby("model")[name].nunique().max() > 1]
-        # Where a condition's levels do not link all the models, it is a part of what each model is.
+        # Conditions that are confounded with model, because the models are not all linked by shared levels. The
+        # test of model is not adjusted for them.
         models = pd.factorize(rows["model"])[0]
         self._of_the_model = {
             name for name in self.conditions if not linked(models, pd.factorize(rows[name])[0])
@@ -52,7 +57,7 @@ class Terms:
             *((name, *term) for name, term in product(who, of_factors)),
             *product(who, self.varied, self.factors),
         ]
-        # Between models and people, the terms without agent are another comparison's.
+        # Models against people reports only the terms with agent. The other comparisons report the rest.
         self.tested = [term for term in self.all if len(agents) == 1 or "agent" in term]
 
     def factored(self, term: Term) -> bool:
@@ -60,7 +65,7 @@ class Terms:
         return bool(set(term) & set(self.factors))
 
     def samples_models(self, term: Term) -> bool:
-        """Whether a term has a condition of which each model had one level. The models are then a sample of each."""
+        """Whether a term has a between-model condition, such as base or instruct. Models are then a random sample."""
         return "model" not in term and bool(set(term) & self._between_models)
 
     def variables(self, factored: bool) -> list[str]:
@@ -68,7 +73,10 @@ class Terms:
         return [*self.papers, *self.conditions, *(self.factors if factored else ())]
 
     def others(self, term: Term) -> list[Term]:
-        """What a term is adjusted for: the others of its order or below. Only a factor's terms allow for factors."""
+        """The terms that a term is adjusted for: all others of the same or lower order.
+
+        Terms with a factor are included only if the tested term has a factor itself.
+        """
         rest = [other for other in self.all if other != term and len(other) <= len(term)]
         if self.samples_models(term):
             rest = [other for other in rest if "model" not in other]

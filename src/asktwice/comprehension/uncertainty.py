@@ -26,7 +26,7 @@ def rate_intervals(
 ) -> pd.DataFrame:
     """Each outcome's `rate` out of `n`, with `low` and `high`, for every combination of `by`.
 
-    The trials' `ITEM_SET` is the unit of the materials. `repetitions` is that of `item_table`.
+    Intervals are clustered by the trials' column `ITEM_SET`. `repetitions` is passed to `item_table`.
     """
     rows, table = [], item_table(trials, [ITEM_SET], repetitions)
     for outcome in OUTCOMES:
@@ -53,13 +53,13 @@ def rate_intervals(
 def _own_interval(
     scores: tuple[tuple[float, ...], ...], outcome: str, draws: int, seed: int
 ) -> tuple[float, float]:
-    """One respondent's interval, from its hits and total on each unit. In a large sample many have the same scores."""
+    """One respondent's interval, from its hits and total on each unit. Cached, as many people have equal scores."""
     hits, total = np.transpose(scores)
     return bootstrap_interval(hits, total, stream(seed, outcome), draws)
 
 
 def between_items(first: pd.DataFrame, second: pd.DataFrame, draws: int, seed: int) -> dict[str, float]:
-    """The second cells' rate minus the first's, with `low`, `high` and `p`, by the test that a factor would get."""
+    """The rate in `second` minus that in `first`, with `low`, `high` and `p` from a permutation test."""
     rows = pd.concat([first.assign(side=0), second.assign(side=1)])
     cells = Cells.of(rows, [ITEM_SET, "person"], ["side"])
     test = PermutationTest(cells, ("side",), [], draws, seed)

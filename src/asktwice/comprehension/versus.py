@@ -33,9 +33,12 @@ def difference_interval(
 ) -> dict[str, float]:
     """The model's `rate`, the `people_mean`, and their `difference` with its 95% interval and `p`.
 
-    Items weigh equally. Each draw of a Bayesian bootstrap weights the items, or the `units` that they belong to, alike
-    for model and people, and adds the sampling of people. The model gets a pseudo-observation that it fails, for the
-    lower bound, or masters, for the upper. That keeps the interval honest when the model seldom errs.
+    Items count equally. Each draw of a Bayesian bootstrap gives random weights to the items, or to the `units` that
+    they belong to. Model and people get the same weights, and the people's mean also gets noise for the sampling of
+    people.
+
+    A pseudo-observation keeps the interval from collapsing when the model seldom errs. The model fails it for the
+    lower bound, and passes it for the upper.
     """
     units = np.arange(len(settings[0].rates)) if units is None else units
     used = np.array([np.isfinite(one.rates) & one.total.any(axis=0) for one in settings])
@@ -66,7 +69,10 @@ def difference_interval(
 def _added_by_people(
     settings: Sequence[SettingCounts], used: np.ndarray, members: np.ndarray
 ) -> tuple[float, int]:
-    """The variance over people less that of single cells, which the items' weights have counted, and its df."""
+    """The variance that the sampling of people adds to their mean, and its degrees of freedom.
+
+    The variance of single person-by-item cells is subtracted, because resampling the items already includes it.
+    """
     variance, df = 0.0, 0
     for one, items in zip(settings, used, strict=True):
         shares = items / np.maximum(one.total.sum(axis=0), 1) / used.sum()
@@ -79,7 +85,7 @@ def _added_by_people(
 
 
 def _percentile(settings: Sequence[SettingCounts]) -> float:
-    """The share of people whom the model beats on their own items and setting, with ties as half."""
+    """The percentage of people whom the model outscores, each on their own items and setting. Ties count half."""
     signs = []
     for rates, hits, total in settings:
         shared = np.isfinite(rates) & (total > 0)
@@ -91,7 +97,7 @@ def _percentile(settings: Sequence[SettingCounts]) -> float:
 def against_people(
     cells: pd.DataFrame, outcome: str, draws: int, seed: int, apart: bool = True
 ) -> list[dict[str, Any]]:
-    """The models of these cells, as one, against its people. The last row is for all the settings that they share.
+    """Compare the models in `cells`, pooled, with the people in them. The last row covers all shared settings.
 
     With `apart`, a row for each setting comes first.
     """
@@ -130,7 +136,10 @@ def against_people(
 def _each_level(
     design: Design, groups: tuple[str, str], outcome: str, draws: int, seed: int
 ) -> Iterator[dict[str, Any]]:
-    """Where only one side has a condition as its setting, each of its levels first stands against the other side."""
+    """The rows that compare one model with one group of people.
+
+    If just one of the two has a condition in place of a setting, each level is first compared with the other side.
+    """
     cells = design.cells(outcome, groups)
     if len(divided := [group for group in groups if group in design.levels_as_settings]) == 1:
         for level in design.levels_as_settings[divided[0]]:
@@ -140,9 +149,10 @@ def _each_level(
 
 
 def main_rows(design: Design, table: pd.DataFrame) -> pd.DataFrame:
-    """The rows of `versus_people` to report: for all settings at once, but for each level of a condition apart.
+    """The rows of `versus_people` to report: normally the row for all settings together.
 
-    `model` and `sample` name the two sides, with that level.
+    Where a condition took the place of the setting, each of its levels is reported instead. The new columns `model`
+    and `sample` name the two sides, with that level.
     """
     rows = []
     for _, pair in table.groupby(["outcome", "against", "respondent"], sort=False):

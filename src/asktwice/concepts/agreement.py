@@ -36,10 +36,10 @@ _TESTED = ["respondent", "methods", "other_respondent", "other_methods"]
 class RSA:
     """Rank correlations between the dissimilarities of sources. Each table is computed when first used.
 
-    `categories` maps concepts to categories. The sources `beside` the others are compared only on their concepts.
-    `pairs` names the sources to compare by their labels. By default these are each respondent's tasks with each
-    other, and every source with those of people. With `draws` at 0 there are no intervals and no tests between
-    respondents. `Concepts` is its public face.
+    `Concepts` is the public wrapper of this class. `categories` maps concepts to categories. The sources in
+    `beside` are compared only on the concepts of `judgements`. `pairs` names the sources to compare by their
+    labels. By default these are each respondent's tasks with each other, and every source with those of people.
+    With `draws` at 0 there are no intervals and no tests between respondents.
     """
 
     def __init__(
@@ -73,8 +73,8 @@ class RSA:
     def agreement(self) -> pd.DataFrame:
         """Spearman's rho for each pair of sources and each scope, with its 95% interval and noise ceiling.
 
-        `p` is one-sided, from shuffles of the concepts, against what dice reach by `chance`. A pair with no rho has one
-        row, which says why.
+        `p` is from a one-sided permutation test of whether rho exceeds `chance`, which `Correlations.chance`
+        explains. A pair with no rho has one row, which says why.
         """
         rows, found = [], self._correlations
         for one in self._compared:
@@ -112,8 +112,9 @@ class RSA:
     def tests(self) -> pd.DataFrame:
         """Whether two coherences differ, or two alignments with people, for each of `contrasts.questions`.
 
-        `p` is two-sided. `p_holm` is adjusted for the tests of one measure, kind of respondents and scope. Tests among
-        the user's respondents are adjusted apart, so that no source beside them changes their verdicts.
+        `p` is two-sided. `p_holm` is corrected within each family of one `measure`, `between` and `scope`. Tests
+        among the user's own respondents form separate families, so that adding a paper's sources cannot change
+        their results.
         """
         names = [_tested(one) for one in self._questions]
         rows = self._contrasts(names, [one.contrast for one in self._questions], "other_rho")
@@ -149,7 +150,7 @@ class RSA:
 
     @cached_property
     def bias(self) -> pd.DataFrame:
-        """What the bias terms changed: each agreement of a fit that has them, beside that of fits without."""
+        """Each agreement that involves a choice model with bias terms, beside the same one without those terms."""
         names = [_names(one.first, one.second) for one, _ in self._without_bias]
         rows = self._contrasts(names, self._without_bias, "rho_without_bias")
         return pd.DataFrame(
@@ -188,7 +189,7 @@ class RSA:
 
     @cached_property
     def _concepts(self) -> frozenset[str]:
-        """Those of the user's sources, whether or not they have a structure."""
+        """The concepts of the user's sources, including sources that have no structure."""
         return frozenset(concept for source in self._own for concept in encode(source).concepts)
 
     @cached_property

@@ -53,9 +53,9 @@ def coherence_pairs(structures: Iterable[_Sourced]) -> list[tuple[_Sourced, _Sou
 def alignment_pairs(
     structures: Iterable[_Sourced], own: Sequence[Judgements] = ()
 ) -> list[tuple[_Sourced, _Sourced]]:
-    """Every source beside each source of another group of people.
+    """Pair every source with each source of another group of people.
 
-    A user's `own` source stands first, and a model that is not theirs faces only people who are not theirs.
+    A source of the user's (`own`) comes first in its pair. A paper's models are not paired with the user's people.
     """
     pairs = [(b, a) if a.source.agent == PEOPLE else (a, b) for a, b in all_pairs(structures)]
     pairs = [
@@ -160,7 +160,7 @@ def inventory(sources: Iterable[Judgements]) -> pd.DataFrame:
 
 
 def caveats(structures: Iterable[Structure]) -> list[str]:
-    """A sentence for each structure that is undefined, or that rests on an assumption."""
+    """A sentence for each structure that is undefined, had missing data filled in, or did not converge."""
     return [
         f"{one.label}: {f'undefined, as {one.undefined}' if one.undefined else one.caveat}."
         for one in structures

@@ -1,4 +1,4 @@
-"""What an r² is worth: shuffled floors and the category split. Beyond the paper."""
+"""Baselines for a Procrustes r²: what shuffled labels give, and what the categories alone give. Beyond the paper."""
 
 from collections.abc import Mapping, Sequence
 

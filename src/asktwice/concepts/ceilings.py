@@ -10,7 +10,7 @@ from asktwice.data.responses import FEATURES, Judgements
 from asktwice.stats.resampling import stream
 
 SPLITS = 10
-STEADY = 0.3  # A correlation from here up is far enough from 0 for its root, or its inverse, to be used.
+STEADY = 0.3  # Below this, a correlation may be too close to 0 to take its root or its inverse safely.
 _MANY_UNITS = 40  # With this many, a random quarter of the units is about a quarter of the data.
 Split = tuple[np.ndarray, np.ndarray]  # The (rows,) weights of two parts that share no unit.
 
@@ -40,11 +40,12 @@ class Reliabilities:
         return self._found[source, concepts]
 
     def ceiling(self, comparison: SourcePair, pairs: np.ndarray) -> np.ndarray:
-        """The rho to expect if both sources measured one structure: the root of the reliabilities' product.
+        """The noise ceiling: the rho to expect if both sources measured the same structure.
 
-        An unknown reliability counts as 1, which can only raise the ceiling. There is no ceiling if both are
-        unknown, or if one is below `STEADY` and too near 0 for the (scopes,) number of `pairs` to tell it from 0.
-        Nor is there one for two sources that judged the same features, as they share that sample's noise.
+        It is the square root of the product of their reliabilities. An unknown reliability counts as 1, which can
+        only raise the ceiling. The ceiling is NaN if both are unknown, or if one is below both `STEADY` and 4 /
+        sqrt(`pairs`), and so cannot be told from 0. It is also NaN for two sources that judged mostly the same
+        features, because their sampling errors are not independent.
         """
         if _share_features(comparison.first.source, comparison.second.source):
             return np.full(len(pairs), np.nan)
@@ -56,7 +57,10 @@ class Reliabilities:
         return np.where(missing, np.nan, np.sqrt(np.nanprod(both.clip(0, 1), axis=0)))
 
     def _split(self, source: Dissimilarities) -> tuple[np.ndarray, float]:
-        """The halves, (2 * SPLITS, pairs), and how many times as much noise they hold as the whole."""
+        """The dissimilarities of random halves, (2 * SPLITS, pairs), and the factor for the Spearman-Brown formula.
+
+        The factor is the error variance of a half over that of the whole, which is 2 for a plain mean.
+        """
         assert source.resampling
         units, estimate = source.resampling
         random = stream(self._seed, "halves", source.source.label)
@@ -97,7 +101,10 @@ def _share_features(first: Judgements, second: Judgements) -> bool:
 
 
 def _noise_ratio(rated: np.ndarray, splits: list[Split]) -> float:
-    """The noise of a mean goes as 1 over its count. With few ratings a pair, the ratio falls well below 2."""
+    """The error variance of half the ratings over that of all, given that a mean's variance is 1 over its count.
+
+    With few ratings for each pair, this is well below 2.
+    """
     whole = np.bincount(rated)
     counts = np.hstack([[np.bincount(rated, half) for half in split] for split in splits])
     in_both = counts[:, (counts > 0).all(axis=0)]

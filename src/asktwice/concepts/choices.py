@@ -13,7 +13,7 @@ from asktwice.stats.choice_selection import ChoiceModel
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """The readable choices of one source, in an order that ignores the file's."""
+    """The readable choices of one source, sorted so that the order of the file's rows cannot affect a result."""
 
     concepts: tuple[str, ...]
     choices: Choices
@@ -21,7 +21,10 @@ class Trials:
 
 
 def are_people(source: Judgements, raters: np.ndarray) -> bool:
-    """Whether these raters are the units to resample. A model's runs never are, as its replies are independent."""
+    """Whether the raters are several people, and so the units to resample.
+
+    A model's runs are never the units, because its replies are independent of each other even within a run.
+    """
     return source.agent == PEOPLE and bool((raters != raters[:1]).any())
 
 
@@ -58,11 +61,12 @@ def encode_choices(source: Judgements) -> Trials:
 
 
 def describe_model(model: ChoiceModel) -> dict[str, float | bool]:
-    """One row of the table of choice models. A bias term that was not admitted is 0.
+    """One row of the table of choice models. A bias term that was not selected is 0.
 
     `position` is the first option's advantage over the mean of the others, and NaN where the order is unknown.
-    `liking` is the standard deviation of the likings for words. Both are in logits. Where `liking_gain` is
-    within about one `liking_gain_error` of 0, the choices hardly tell a liking from more dimensions.
+    `liking` is the standard deviation of the preferences for particular words. Both are in logits. `liking_gain` is
+    the held-out log likelihood that those preferences add. If it is within about one `liking_gain_error` of 0, the
+    data cannot tell word preferences from extra dimensions.
     """
     fit, choices = model.fit, model.choices
     return {
@@ -84,8 +88,9 @@ def describe_model(model: ChoiceModel) -> dict[str, float | bool]:
 def screen_participants(trials: Trials, model: ChoiceModel) -> pd.DataFrame:
     """How often each rater chose the closest pair in held-out trials, and whether that is at chance.
 
-    A rater is `at_chance` who is not above chance and is below the midpoint of chance and 1, each by a
-    one-sided binomial test at 5%. The second test spares raters with too few trials to tell.
+    A rater is `at_chance` if their accuracy is not significantly above chance, and is significantly below the
+    midpoint of chance and 1. Both are one-sided binomial tests at 5%. The second avoids flagging raters with few
+    trials.
     """
     counts = pd.Series(model.hits).groupby(trials.raters).agg(["sum", "size"])
     hits, total, chance = counts["sum"].to_numpy(), counts["size"].to_numpy(), 1 / trials.choices.options

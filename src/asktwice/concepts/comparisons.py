@@ -1,4 +1,4 @@
-"""Many rank correlations between sources, resampled together so that they can be set against each other."""
+"""Many rank correlations between sources, resampled together so that their differences can be tested."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -13,8 +13,9 @@ from asktwice.stats.rank_agreement import PairSpace
 from asktwice.stats.resampling import run_draws, stream
 
 ALL, WITHIN = "all", "within categories"
-_BLOCK, _BLOCK_CELLS = 13, 250_000  # Couples of draws are made in blocks, which shrink as the data grow.
-DICE = 20  # How often dice answer a source's questions.
+# Draws are made two at a time, in blocks of at most `_BLOCK` such couples. Blocks are smaller for large data.
+_BLOCK, _BLOCK_CELLS = 13, 250_000
+DICE = 20  # The number of simulated respondents behind `Correlations.chance`.
 
 
 class SourcePair(NamedTuple):
@@ -34,9 +35,10 @@ def shared_concepts(*sources: Dissimilarities) -> frozenset[str]:
 
 
 class ConceptOrder:
-    """One order for the concepts of several sources, and the scopes that their categories give.
+    """A common order for the concepts of several sources, and the scopes in which they are compared.
 
-    A category needs four concepts to be a scope, and is none if it holds every concept.
+    The scopes are all pairs, the pairs within categories, and each category. A category is a scope only if it has
+    at least four concepts and does not hold all of them.
     """
 
     def __init__(self, sources: Iterable[Dissimilarities], categories: Mapping[str, str]) -> None:
@@ -57,7 +59,7 @@ class ConceptOrder:
         }
 
     def place(self, source: Dissimilarities, values: np.ndarray) -> np.ndarray:
-        """Values (..., pairs) for one source's pairs, spread over the pairs of all concepts with NaN between them."""
+        """Put one source's (..., pairs) values in the common order, with NaN for the pairs that it lacks."""
         if values.shape[-1] == len(self.space.first):
             return values
         placed = np.full((*values.shape[:-1], len(self.space.first)), np.nan)
@@ -66,9 +68,9 @@ class ConceptOrder:
 
 
 class Correlations:
-    """The rank correlations of some comparisons in every scope, and some contrasts between them.
+    """The rank correlations of some pairs of sources in every scope, and some differences between them.
 
-    Results are (scopes,) arrays, with a row for each where they are for several.
+    A result is a (scopes,) array, or (comparisons, scopes) where several comparisons are asked for.
     """
 
     def __init__(
@@ -110,10 +112,11 @@ class Correlations:
         return self._concepts[self._row[comparison]]
 
     def chance(self, comparison: SourcePair) -> np.ndarray:
-        """The mean rho with the second source of dice that answer the first one's questions. It is at least 0.
+        """The rho to expect if the two sources were unrelated. It is 0 unless both are choices, and never negative.
 
-        Concepts that were asked together end near or far in any fit, whatever was chosen, so two fits to the same
-        sparse questions resemble each other. It is 0 unless both sources are choices.
+        When few of the possible questions are asked, the selection of questions shapes any fit, whatever was
+        chosen. Two fits to the same questions are therefore correlated. To measure this, simulated respondents
+        ("dice") answer the first source's questions, and the result is their mean rho with the second source.
         """
         first, second, _ = comparison
         if not (first.fit and second.fit):
@@ -141,7 +144,7 @@ class Correlations:
         )
 
     def spread(self, wanted: Sequence[SourcePair | Contrast]) -> Spread:
-        """The standard errors of some correlations or contrasts, for new concepts and new raters."""
+        """The standard errors of some correlations or contrasts, allowing for the sampling of concepts and raters."""
         rows = [self._wanted[one] for one in wanted]
         return Spread(self._spread.error[rows], self._spread.freedom[rows])
 
@@ -171,7 +174,7 @@ class Correlations:
         other = np.where(minus < 0, plus, minus)
         factors = np.array([space.factors(self._known(row)) for row in range(len(self._table))])
         factors = (factors[plus] + factors[other]) / 2
-        # The variance of a difference is about unbiased without the third factor.
+        # The variance of a difference is about unbiased without the third of the `small_sample_factors`.
         factors[minus >= 0, :, 2] = 1
         counts = self._counts[plus] * ~np.isnan(self._estimates[plus])
 
@@ -195,7 +198,7 @@ class Correlations:
         return two_way(by_concepts, by_raters, variances(noise)[0], concepts - strata, fewest - 1)
 
     def _resampled(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each rho in draws of the raters, (draws, comparisons, scopes), and the dyadic sums of the draws' noise."""
+        """Each rho in half-samples of the raters, (draws, comparisons, scopes), and the dyadic sums of their noise."""
         rows = (len(source.sampled[0].labels) for source in self._sources if source.sampled)
         step = min(max(_BLOCK_CELLS // max([self._values.shape[1], *rows]), 1), _BLOCK)
         couples = -(-self._draws // 2)
@@ -207,11 +210,16 @@ class Correlations:
         )
 
     def _block(self, number: int, couples: int) -> tuple[np.ndarray, np.ndarray]:
-        """Two draws differ by twice the noise of one, so the influence values of each couple are subtracted."""
+        """One block of draws for `_resampled`, made in couples.
+
+        Subtracting the influence values of a couple's two draws cancels the signal, and leaves twice the noise
+        variance of one draw.
+        """
         space, values = self.order.space, np.tile(self._values, (2 * couples, 1, 1))
         for row, source in enumerate(self._sources):
             if source.sampled:
-                # The same people or features are drawn together wherever they occur, and so are two fits of one source.
+                # Seeding by the raters' names gives the same half-samples to sources that share people or features,
+                # and to two fits of one source.
                 units, estimate = source.sampled
                 random = stream(self._seed, "raters", "|".join(units.names) or source.source.label, number)
                 values[:, row] = self.order.place(source, estimate(units.draw(random, 2 * couples), None))

@@ -21,11 +21,11 @@ class NamedContrast(NamedTuple):
 
 
 def questions(compared: Iterable[SourcePair], own: Collection[str]) -> list[NamedContrast]:
-    """Every test between two of these agreements, on the concepts that both have. People stand first.
+    """The pairs of agreements to test against each other, on the concepts that both have. People come first.
 
-    Two coherences are tested if they are of the same two tasks. Two alignments are tested if they are of the same task
-    with the same source of people, which is that task's if the people did it. Two models are tested only if one of
-    them is among the user's `own` respondents.
+    Two coherences are compared if they are between the same two tasks. Two alignments are compared if they are for
+    the same task and with the same source of people. That source is the people's data for the same task, if they
+    did it. Two models are compared only if one of them is among the user's `own` respondents.
     """
     usable = sorted(
         (one for one in compared if one.concepts), key=lambda one: one.first.source.agent != PEOPLE

@@ -1,4 +1,4 @@
-"""From one source's judgements to dissimilarities that are neither reduced nor filled in."""
+"""From one source's judgements to the dissimilarities of the rank analysis, with no MDS and no imputation."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -20,8 +20,8 @@ from asktwice.stats.embedding import classical_mds
 from asktwice.stats.units import Units
 
 _MAP_DIMENSIONS = 3
-# From (draws, rows) weights on a source's rows to (draws, pairs) dissimilarities. Given a generator, a fit
-# starts afresh, and otherwise from the fit to all trials.
+# A function from (draws, rows) weights on a source's rows to (draws, pairs) dissimilarities. If it is given a
+# generator, a choice model starts from random coordinates, and otherwise from the fit to all trials.
 Estimator = Callable[[np.ndarray, np.random.Generator | None], np.ndarray]
 
 
@@ -40,7 +40,7 @@ class Dissimilarities:
 
     @property
     def sampled(self) -> tuple[Units, Estimator] | None:
-        """`resampling`, unless its units lie within single pairs, whose noise the variance over pairs holds already."""
+        """`resampling`, or None if it resamples replies within pairs. The variance over pairs includes that noise."""
         return None if self.resampling and self.resampling[0].nested else self.resampling
 
     @cached_property
@@ -54,8 +54,8 @@ class Dissimilarities:
     def embedding(self) -> pd.DataFrame:
         """Concepts x dimensions on principal axes, for maps. It is empty if undefined.
 
-        Choices give the fitted coordinates. Other sources give classical scaling in three dimensions, for
-        which unknown pairs take the mean. No statistic uses that.
+        Choices give the fitted coordinates. Other sources give classical MDS in three dimensions, with the mean
+        dissimilarity for unknown pairs. No statistic is computed from this embedding.
         """
         if self.undefined:
             return pd.DataFrame()
@@ -68,16 +68,18 @@ class Dissimilarities:
         return pd.DataFrame(points, index=list(self.concepts), columns=columns)
 
     def of_dice(self, count: int, random: np.random.Generator) -> np.ndarray:
-        """The (count, pairs) dissimilarities that are fitted, by the same setting, to dice on the same questions.
+        """The (count, pairs) dissimilarities of simulated respondents ("dice") who answer this source's questions.
 
-        The dice are loaded by this fit with its concepts shuffled. So they are as consistent as the source, and know
-        nothing of which concepts are alike. Fair dice would understate what the questions do to a consistent source.
+        Each answers by this source's fit with the concepts shuffled, and is fitted with the same hyperparameters.
+        So it is as consistent as the source, but knows nothing of which concepts are alike. Purely random answers
+        would understate how much the selection of questions shapes the fit of a consistent respondent.
         """
         assert self.choices and self.fit
         choices, fit, found = self.choices[0].choices, self.fit, []
         asked = np.bincount(choices.pairs.ravel(), minlength=choices.concepts)[:, None]
         for _ in range(count):
-            # A fit keeps seldom asked concepts near the origin, so shuffling alone would weaken the common ones.
+            # The penalty keeps rarely asked concepts near the origin. Shuffling gives their small coordinates to
+            # common concepts, which makes choices noisier, so the points are rescaled.
             points = random.permutation(fit.coordinates)
             scale = np.sqrt((asked * fit.coordinates**2).sum() / max((asked * points**2).sum(), 1e-300))
             loaded = replace(fit, coordinates=scale * points)

@@ -61,7 +61,7 @@ class Encoded:
 
 
 def encode(source: Judgements) -> Encoded:
-    """Leave out unreadable replies and self-pairs, and put the rest in an order that ignores the file's."""
+    """Encode a source without its unreadable replies and self-pairs, sorted so that the file's order is irrelevant."""
     table = source.table
     if source.kind not in (TRIPLETS, RATINGS):
         table = table.sort_index()

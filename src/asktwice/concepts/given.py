@@ -1,4 +1,4 @@
-"""The sources that an analysis of concepts is given, checked."""
+"""Validating the sources that are passed to `Concepts` and `Procrustes`."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ Sources = Responses | Judgements | Iterable[Responses | Judgements]
 
 @dataclass(frozen=True)
 class Given:
-    """A user's `own` sources, and those that stand `beside` them for comparison."""
+    """The user's `own` sources, and those given `beside` them for comparison, such as a paper's."""
 
     own: tuple[Judgements, ...]
     beside: tuple[Judgements, ...]

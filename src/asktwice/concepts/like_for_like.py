@@ -19,11 +19,11 @@ _COLUMNS = ["respondent", "method", "other_method", "r2", "low", "high"]
 
 
 def like_for_like(structures: Sequence[Structure], *, draws: int = DRAWS, seed: int = 0) -> pd.DataFrame:
-    """The median r² between single sittings, with the middle 95% of draws.
+    """The median r² between tasks when each has one person's worth of data, with the middle 95% of draws.
 
-    A draw picks one person for each task of choices or ratings, from the first group of people. Each model gives
-    one run's worth of as many triplets, and its ratings of the pairs that the person rated. Features cannot
-    be split by person, and stay whole. Only respondents with the people's concepts take part.
+    A draw picks one person for each task of choices or ratings, from the first group of people. From one run of
+    each model it takes as many triplets as that person answered, and ratings of the pairs that the person rated.
+    Features cannot be split by person, so all are used. Only respondents with the people's concepts take part.
     """
     usable = [one for one in main_tasks(structures) if not one.undefined]
     data = {(one.source.respondent, one.source.task): encode(one.source) for one in usable}
@@ -77,7 +77,7 @@ def _one_rater(data: Encoded, random: np.random.Generator) -> Encoded:
 
 
 def _matched(model: Encoded, person: Encoded, random: np.random.Generator) -> Encoded:
-    """As much of a model's run as the person gave."""
+    """A sample of a model's trials that matches one person's: as many triplets, or the same rated pairs."""
     if model.kind == TRIPLETS:
         return model.take(random.permutation(len(model.values))[: len(person.values)])
     # For each of the person's trials, one of the model's replies on that pair, in either order.

@@ -45,13 +45,13 @@ def multiverse(
 ) -> pd.DataFrame:
     """The `r2` of each respondent's pairs of main tasks, for every combination of CHOICES.
 
-    `distance` is that between concepts' features and between their triplet coordinates; "mixed" is the
-    `described` recipe's own. `published` makes a structure from a source and a distance, as a second
-    recipe with three dimensions. `raters` offers other samples for the people's ratings, and `scopes` names sets
-    of concepts to compare on; by default there is one, `all`.
+    The column `distance` is the metric for features and for triplet coordinates. "mixed" is that of the `described`
+    recipe: cosine for features and Euclidean for triplets. `published` is a function from a source and a metric to
+    a structure, and adds a second recipe in three dimensions. `raters` offers other samples for the people's
+    ratings. `scopes` names sets of concepts to compare on; by default there is one, `all`.
 
-    A row is not `distinct` if it repeats another, because a choice has no bearing on its pair. The raters matter
-    only to ratings, and the mixed distance is an analysis of its own only for features with triplets.
+    A row is not `distinct` if it repeats another, because a choice cannot affect its pair of tasks. The raters
+    matter only to ratings, and the mixed distance differs from the other two only for features with triplets.
     """
     sources = [source for source in sources if is_main(source)]
     tasks = {source.task: source for source in sources}

@@ -1,4 +1,4 @@
-"""The public face of Study 2's analyses by the paper's own recipe and statistic."""
+"""`Procrustes`, the public class for Study 2's analyses by the paper's own recipe and statistic."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -63,7 +63,7 @@ class Procrustes:
 
     @cached_property
     def caveats(self) -> list[str]:
-        """A sentence for each source of `responses` that has no structure, or whose structure rests on a guess."""
+        """A sentence for each source of `responses` that has no structure, has missing data or did not converge."""
         return analysis.caveats(self._structures[: len(self._own)])
 
     @cached_property
@@ -75,8 +75,9 @@ class Procrustes:
     def coherence(self) -> pd.DataFrame:
         """A row for every two tasks of one respondent, with their squared Procrustes correlation `r2`.
 
-        `low` and `high` bound its 95% interval, and `p` and `floor` come from shuffled labels. `ceiling` is
-        always empty, as this statistic has no valid one. Where `r2` is missing, `note` says why.
+        `low` and `high` bound its 95% interval. `p` comes from shuffling the concepts' labels, and `floor` is the
+        mean r² of those shuffles. `ceiling` is always empty, because even two halves of pure noise have a high r².
+        Where `r2` is missing, `note` says why.
         """
         return self._compared(analysis.coherence_pairs(self._structures))
 
@@ -87,7 +88,7 @@ class Procrustes:
 
     @cached_property
     def coherence_tests(self) -> pd.DataFrame:
-        """A row for each model, pair of tasks and `scope`, with `people_lead` in coherence and its `p`."""
+        """A row for each model, pair of tasks and `scope`, with people's r² minus its own (`people_lead`) and `p`."""
         return uncertainty.coherence_tests(self._drawn)
 
     @cached_property
@@ -123,7 +124,7 @@ class Procrustes:
     def trees_figure(
         self, title: str = "How each task arranges the concepts", *, main_only: bool = False
     ) -> Figure:
-        """Draw a cluster tree for each respondent and task of `responses`, without a variant where there is one."""
+        """Draw a cluster tree for each respondent and task of `responses`, preferring the task's plain variant."""
         chosen: dict[tuple[str, str], Structure] = {}
         for one in analysis.in_order(self._structures[: len(self._own)]):
             if is_main(one.source) or not main_only:

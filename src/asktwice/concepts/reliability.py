@@ -76,7 +76,7 @@ def triplet_agreement(triplets: Judgements) -> dict[str, float]:
 def reliability_table(
     counts: dict[str, pd.DataFrame], ratings: Judgements, triplets: Judgements, *, seed: int = 0
 ) -> pd.DataFrame:
-    """All of the above: `data`, `measure` and `value`."""
+    """The reliability of features, ratings and triplets in one table, with `data`, `measure` and `value`."""
     found = {f"features, {domain}": feature_reliability(table) for domain, table in counts.items()}
     found["ratings"] = rating_reliability(ratings, seed=seed)
     agreement = triplet_agreement(triplets)

@@ -31,11 +31,11 @@ def same_choices(own: Sequence[Judgements], beside: Sequence[Judgements]) -> pd.
 
 
 def _answers(source: Judgements, trials: Trials, concepts: pd.Index) -> Answers:
-    """Questions and options are numbered by their concepts, and so alike in every source."""
+    """A source's choices, with questions and options numbered by their concepts so that all sources match."""
     choices, codes = trials.choices, concepts.get_indexer(pd.Index(trials.concepts))
     order = choices.words.argsort(axis=1)
     words = np.take_along_axis(codes[choices.words], order, axis=1)
-    # A triplet's anchor is in its pairs and is no option. In odd-one-out this is the third option again.
+    # The third concept of a question: a triplet's anchor, or the third option in odd-one-out.
     third = (
         codes[choices.pairs[:, 0]].sum(axis=1) - codes[choices.words[:, 0]]
         if choices.options == 2

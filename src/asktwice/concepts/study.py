@@ -1,4 +1,4 @@
-"""The public face of Study 2's analyses."""
+"""`Concepts`, the public class for Study 2's analyses."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -80,9 +80,9 @@ class Concepts:
         return self._defined(respondent, method).matrix.copy()
 
     def embedding(self, respondent: str, method: str) -> pd.DataFrame:
-        """One source's concepts by dimensions, the widest dimension first.
+        """One source's concepts by dimensions, in order of falling variance.
 
-        Choices have as many dimensions as their model chose. Other sources have three, from classical scaling.
+        Choices have as many dimensions as cross-validation selected. Other sources have three, from classical MDS.
 
         >>> import asktwice
         >>> asktwice.Concepts(asktwice.paper_data("suresh")).embedding("People", "ratings").shape
@@ -117,9 +117,10 @@ class Concepts:
     def agreement(self) -> pd.DataFrame:
         """A row for every two tasks of one respondent, or source and group of people, and each `scope`.
 
-        `rho` is the rank correlation of their dissimilarities, `low` and `high` bound its 95% interval, `p` comes
-        from shuffled concepts, and `ceiling` from their reliabilities. Without a rho, `undefined` says why. For two
-        sources of choices, `chance` is the rho that dice reach on the same questions, and `p` asks for more than that.
+        `rho` is the rank correlation of their dissimilarities, `low` and `high` bound its 95% interval, and
+        `ceiling` is the noise ceiling. `chance` is the rho to expect of unrelated respondents on the same
+        questions, which is 0 unless both sources are choices. `p` is from a permutation test of whether rho exceeds
+        `chance`. Where there is no rho, `undefined` says why.
         """
         return self._rsa.agreement
 
@@ -134,9 +135,10 @@ class Concepts:
 
     @cached_property
     def same_answers(self) -> pd.DataFrame:
-        """A row for two respondents who chose on the same `questions`, with the share of `same` answers.
+        """A row for two respondents who answered the same `questions` of choice, with the share of `same` answers.
 
-        `low` and `high` bound its 95% interval, and `chance` is the share that their own rates of answers would give.
+        `low` and `high` bound its 95% interval. `chance` is the share to expect from how often each chooses each
+        position.
         """
         return same_choices(self._given.own, self._given.beside)
 
@@ -204,7 +206,7 @@ class Concepts:
         return {source.method: source for source in self._given.sources}
 
     def _is_plainest(self, table: pd.DataFrame, column: str) -> pd.Series:
-        """Whether each row's method is a main one, or is all that its respondent has of that task."""
+        """Whether each row's method is a main one, or a variant of a task of which its respondent has no main one."""
         main = {(one.respondent, one.task) for one in self._given.sources if is_main(one)}
         kept = [
             (one.respondent, one.method)

@@ -52,9 +52,9 @@ def fit_ratings(
 ) -> MixedFit | None:
     """An `lmer` of single ratings on `same_category` and on `triplet_distance`, whichever are known.
 
-    The distance comes from the respondent's own triplets. Only its `_own_part` is used, scaled to unit
-    spread, so its slope is coherence beyond the category split.
-    A model's runs are not raters, so they are averaged first.
+    The distance comes from the respondent's own triplets. It is residualised by `_own_part` and standardised, so
+    its slope measures coherence beyond the category split. A model's runs are not raters, so they are averaged
+    first.
     """
     rows = ratings.table.dropna(subset="rating").query("concept1 != concept2")
     if ratings.agent != PEOPLE:
@@ -82,7 +82,7 @@ def fit_ratings(
 
 
 def _own_part(distances: np.ndarray, concepts: list[np.ndarray], same: np.ndarray) -> np.ndarray:
-    """What is left of each distance after how far each of its concepts lies from its own and other categories.
+    """The residuals of the distances, after regressing out each concept's mean distance within and between categories.
 
     Pairs that share a concept are not independent, and a test of the raw distance rejects far too often.
     """

@@ -26,7 +26,7 @@ _ABOUT = ["agent", "task", "other_task", "main"]
 def distances_of(
     data: Encoded, random: np.random.Generator, warm_start: np.ndarray | None = None
 ) -> np.ndarray:
-    """The distances that some rows give (for features, before MDS), fitting triplets afresh."""
+    """The distances that some rows of data give. Triplets are refitted, and features are not yet reduced by MDS."""
     if data.kind != TRIPLETS:
         return direct_distances(data)
     starts = _FRESH_STARTS + (warm_start is None)

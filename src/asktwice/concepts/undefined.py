@@ -33,9 +33,10 @@ def why_undefined(source: Judgements) -> str:
 
 
 def why_at_chance(source: Judgements, seed: int) -> str:
-    """Why the choices of a source that passes `why_undefined` have no structure, or "" if they have one.
+    """`AT_CHANCE` if a source's choices fail the test of `structure_p`, and otherwise "".
 
-    Only the reproduction of a paper skips this rule, since it must give a value wherever the paper does.
+    The source must have passed `why_undefined`. Only the reproduction of a paper skips this rule, since it must
+    give a value wherever the paper does.
     """
     if not source.options or structure_p(encode_choices(source).choices, stream(seed, source.label)) <= 0.05:
         return ""
