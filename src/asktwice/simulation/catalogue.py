@@ -1,6 +1,7 @@
-"""The catalogue of simulated designs: how often each test errs, how often it finds an effect, and what intervals cover.
+"""The catalogue of simulated designs: the false-positive rate and power of each test, and the coverage of intervals.
 
-A design is a function that simulates one study, analyses it through the public classes, and yields what came out.
+A design is a function that simulates one study, analyses it through the public classes, and yields its p values and
+intervals. A "field test" is a test that researchers commonly use, run on the same data for comparison.
 """
 
 from collections.abc import Callable, Iterable
@@ -21,7 +22,7 @@ COLUMNS = [
 
 
 class Tested(NamedTuple):
-    """One p value. `effect` says whether there was one to find. A test that is not `ours` is the field's."""
+    """One p value. `effect` says whether a true effect was simulated. `ours` is False for a field test."""
 
     question: str
     test: str
@@ -64,7 +65,7 @@ def simulate(entry: Entry, seed: int = 0) -> pd.DataFrame:
 
 
 def holds_size(false_positives: float, studies: int) -> bool:
-    """Whether a rate is at most .08, and no further above .05 than simulation error explains."""
+    """Whether a false-positive rate is at most .08, and no further above .05 than simulation error explains."""
     return false_positives <= min(LARGEST_SIZE, stats.binom.ppf(0.975, studies, SIZE) / studies)
 
 
@@ -73,13 +74,17 @@ def _one_study(entry: Entry, seed: int, number: int) -> list[Tested | Estimated]
 
 
 def _rates(tests: pd.DataFrame) -> tuple[float, float]:
-    """False positives and power. A study in which a test could not be made has found nothing."""
+    """The false-positive rate and the power. A test that could not be computed counts as not significant."""
     found = (tests["p"] <= SIZE).groupby(tests["effect"]).mean()
     return found.get(False, np.nan), found.get(True, np.nan)
 
 
 def _rejections(tests: pd.DataFrame, studies: int) -> dict[str, Any]:
-    """Our rates, beside those of the most powerful field test that holds its size, or else of the least liberal."""
+    """The false-positive rate and power of our test, and of the best field test.
+
+    The best is the most powerful of those that pass `holds_size`, or if none does, the one with fewest false
+    positives.
+    """
     ours = tests[tests["ours"].astype(bool)]
     shares = ours["test"].value_counts(normalize=True)
     names = [f"{name} ({share:.0%})" if share < 1 else str(name) for name, share in shares.items()]

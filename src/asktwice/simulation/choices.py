@@ -27,9 +27,10 @@ def simulate_choices(
 ) -> Judgements:
     """Random trials, in each of which the closest pair of `space`, (concepts, dimensions), tends to be chosen.
 
-    A unit of distance costs `sharpness` logits, so 0 gives an incoherent respondent. The first option gains
-    `position` logits, and each word gains a liking that is drawn with the standard deviation `liking`. Respondents
-    meet the same trials if they are given the same `questions`, from `random_questions`.
+    An option's utility falls by `sharpness` logits for each unit of distance, so 0 gives a respondent who ignores
+    similarity. The first option gets a bonus of `position` logits. Each word gets a normal bonus with the standard
+    deviation `liking`. To give several respondents the same trials, pass the same `questions` from
+    `random_questions`.
     """
     columns = sorted({column for pair in options.values() for column in pair})
     questions = random_questions(len(space), trials, random) if questions is None else questions[:trials]

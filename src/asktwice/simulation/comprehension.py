@@ -24,7 +24,7 @@ class Population:
 
 
 def estimate_population(people: pd.DataFrame) -> Population:
-    """The population that a real sample of people suggests."""
+    """Estimate a `Population` from real people's trials, with a GLMM."""
     formula = "accuracy ~ 1 + (1 | item) + (1 | respondent) + (1 | respondent:item)"
     sd = fit_glmm(formula, people, counts=True).random_effects.set_index("group")["sd"].round(2)
     return Population(
@@ -33,7 +33,7 @@ def estimate_population(people: pd.DataFrame) -> Population:
 
 
 def intercept_for(accuracy: float, *sds: float) -> float:
-    """The logit at which normal effects of these sizes give this mean accuracy."""
+    """The intercept that gives this mean accuracy, when normal random effects with these SDs are added to it."""
     nodes, weights = np.polynomial.hermite_e.hermegauss(61)
     spread = np.sqrt(np.sum(np.square(sds)))
     return scipy.optimize.brentq(
@@ -46,8 +46,8 @@ def simulate_counts(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Right replies and trials, each (people + models) x items. `models` gives each model's true accuracy.
 
-    A person answers one list of 20 items three times. A model answers every item three times, finds the same
-    items hard as people do, and departs from that as much as a person does.
+    A person answers one list of 20 items three times, and a model answers every item three times. Models share the
+    people's item difficulties, and have respondent-by-item variation of the same size as a person's.
     """
     logits, total = simulate_logits(population, items, people, models, random)
     return random.binomial(total, special.expit(logits)), total

@@ -1,7 +1,7 @@
 """Study 2's designs in the catalogue. Every respondent is simulated.
 
-Each study draws new concepts and new raters, unless it says otherwise. The true value of a correlation is its mean over
-the studies: what a study of that size finds on average, noise included.
+Each study draws new concepts and new raters, unless it says otherwise. The true value of a correlation is taken to
+be its mean over the studies, so it is not corrected for noise. "Dice" are respondents who answer at random.
 """
 
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ _ASKED = {COHERENCE: "coheres more", ALIGNMENT: "is more like people"}
 
 
 def _named(source: Judgements, name: str, agent: str = MODEL) -> Judgements:
-    """A source whose people or features are its own, and so share no name with another's."""
+    """The source under a new name. Its raters or features are renamed too, so that no other source shares them."""
     table = source.table
     table = table.assign(rater=name + table["rater"]) if "rater" in table else table.add_prefix(name, axis=1)
     return replace(source, respondent=name, agent=agent, table=table)
@@ -80,7 +80,7 @@ def _difference(
     """The tests of `first` against an `equal` respondent and a `worse` one, and the interval of the real difference."""
     question = f"{subject} {_ASKED[measure]}" + f", {WITHIN}" * (scope == WITHIN)
     tests = study.agreement_tests
-    if measure == ALIGNMENT:  # Every task faces the people's, but the respondents differ in that task alone.
+    if measure == ALIGNMENT:  # Only ratings or triplets were simulated to differ in alignment.
         tests = tests[tests["methods"].isin(["ratings ~ ratings", "triplets ~ triplets"])]
     for other in (equal, worse):
         row = _row(tests, measure=measure, respondent=first, other_respondent=other, scope=scope)
@@ -99,7 +99,10 @@ def _difference(
 
 
 def _groups(concepts: int, raters: int, quirk: float, own: float, random: Random) -> Outcomes:
-    """Three groups with 100 features each. Each rates from coordinates with noise of its `own`, the last with more."""
+    """Three groups of people give 100 features and ratings. Two are equally coherent, and the third is less so.
+
+    `own` is the SD by which a group's ratings depart from the true coordinates, and `quirk` that of each rater.
+    """
     space, sources = simulate_space(concepts, random, gap=0, dimensions=4), []
     for name, noise in (("first", own), ("equal", own), ("worse", np.hypot(own, 0.3))):
         rated = simulate_ratings(_blurred(space, noise, random), raters, random, quirk)
@@ -153,7 +156,7 @@ def _choosing_models(random: Random) -> Outcomes:
 def _agreement(
     question: str, study: Concepts, source: Judgements, people: np.ndarray, effect: bool, random: Random
 ) -> Outcomes:
-    """Our test of agreement with the people, and shuffles of the source's fit whether or not it has a structure."""
+    """Our test of agreement with people, and a plain Mantel test that does not first check for a structure."""
     row = _row(study.agreement, respondent=source.respondent)
     yield Tested(question, _DICE, effect, row["p"])
     yield Tested(
@@ -168,7 +171,7 @@ def _fitted(study: Concepts, source: Judgements) -> np.ndarray:
 
 
 def _sparse_dice(random: Random) -> Outcomes:
-    """Two dice answer the same 300 odd-one-out sets of 200 concepts."""
+    """Two random respondents answer the same 300 odd-one-out sets of 200 concepts."""
     space, questions = simulate_space(200, random), random_questions(200, 300, random)
     model, people = (
         _named(
@@ -203,7 +206,10 @@ def _sparse_respondents(random: Random) -> Outcomes:
 
 
 def _dense_dice(random: Random) -> Outcomes:
-    """Dice, mere bias and a weak respondent answer 1,000 triplets of 20 concepts, beside ten people's ratings."""
+    """A random, a purely biased and a weakly coherent respondent each answer 1,000 triplets of 20 concepts.
+
+    They are compared with ten people's ratings.
+    """
     space = simulate_space(20, random, gap=0)
     kinds: dict[str, dict[str, Any]] = {
         "dice": {"sharpness": 0},

@@ -1,4 +1,4 @@
-"""The tests of dissimilarities that the field uses, written plainly, to stand beside ours in the catalogue."""
+"""Plain implementations of the usual tests of dissimilarities, for comparison with ours in the catalogue."""
 
 from collections.abc import Iterator
 

@@ -224,7 +224,7 @@ _RATES = {
 
 
 def _studies(plan: Scenario, tests: Mapping[str, field.FieldTest]) -> int:
-    """Designs that fit a mixed model, ours or the field's, are slow."""
+    """How many studies to simulate: fewer for a design that fits a mixed model, since that is slow."""
     return (
         300
         if not plan.models or (plan.in_arms and plan.models > 7) or any("glmer" in name for name in tests)

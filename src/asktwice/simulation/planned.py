@@ -22,11 +22,14 @@ AGENT, MODELS = "agent", "model"
 
 @dataclass(frozen=True, eq=False)
 class Planned:
-    """Models answer everything, as in `run`. A person gets one list under one combination of the `sides`, as in
-    `experiment`, and people are dealt to those in turn.
+    """A planned study, from which data can be simulated.
 
-    `factors` has each item's levels, and `sides` the levels of the setting and of each condition. `effects` are in
-    proportions: how far a variable's last level lies below its first, or for an interaction the difference of those.
+    Every model answers every item under every setting and condition, as in `run`. Each person gets one list, one
+    setting and one level of each condition, as in `experiment`. People are assigned to these in rotation.
+
+    `factors` has each item's levels, and `sides` the levels of the setting and of each condition. A "side" is one
+    combination of those. `effects` are proportions: how far a variable's last level lies below its first, or for an
+    interaction the difference between two such effects.
     """
 
     items: pd.DataFrame
@@ -53,7 +56,8 @@ class Planned:
         )
         logits += random_effect(random, sd.item_by_condition, item, side)
         logits += random_effect(random, sd.respondent_by_item, np.arange(len(who)))
-        if self.people:  # A model then departs from the items' difficulty as far as a person does in all.
+        # Models have no random intercept. The people's variance is added to their by-item variation instead.
+        if self.people:
             own = random_effect(random, sd.person, who) + random_effect(
                 random, sd.person_by_cell, who, cell[item]
             )
@@ -93,7 +97,7 @@ class Planned:
 
     @cached_property
     def _means(self) -> np.ndarray:
-        """Each row's mean logit, by the coefficients that give the effects in the population's rates."""
+        """Each row's mean logit. The coefficients are solved for, so that the population's rates show the `effects`."""
         who = self._rows[0]
         places = {
             AGENT: 1.0 * (who < self.models),
@@ -103,7 +107,7 @@ class Planned:
         for name, levels in {
             **of_items,
             **self.sides,
-        }.items():  # Evenly spaced from 0 to 1, with a blank between.
+        }.items():  # Levels are evenly spaced from 0 to 1, and a blank level is 0.5.
             codes = pd.Index(levels).get_indexer(pd.Index(self._labels[name]))
             places[name] = np.where(codes < 0, 0.5, codes / max(len(levels) - 1, 1))
         rows = pd.DataFrame(places)[list(dict.fromkeys(name for term in self.effects for name in term))]

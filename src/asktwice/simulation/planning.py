@@ -138,14 +138,14 @@ def power(
     """Simulate a planned study many times, and count how often the test that the report would use finds each effect.
 
     items, factors         as in `run` and `report`. Without items, those of the paper
-    effect                 the points of accuracy by which the last level of each factor and condition lies below its
-                           first. Or name the terms, as in {"negation": 10, "negation:voice": 8}, where "model" sets the
-                           last model against the first and "agent" the models against the people
-    conditions             their levels, as in {"reasoning": ["on", "off"]}. Models get all, and a person one
-    people, models         the numbers to try. People are counted over all lists, settings and conditions
-    repetitions, settings  as in `run` and `write_experiment`, which ask in both settings unless told
+    effect                 the percentage points by which the last level of each factor and condition lies below its
+                           first. Or name the terms, as in {"negation": 10, "negation:voice": 8}. The term "model"
+                           is the last model against the first, and "agent" is the models against the people
+    conditions             their levels, as in {"reasoning": ["on", "off"]}. Models get every level, and a person one
+    people, models         the sample sizes to try. People are a total over all lists, settings and conditions
+    repetitions, settings  as in `run` and `write_experiment`. Those use both settings by default, and this one-word
     pilot                  `Responses` from which to take the variances, in place of the paper's people
-    accuracy               that at the first level of everything; by default the mean of the pilot or of the paper
+    accuracy               the accuracy at the first level of every variable; by default the pilot's or paper's mean
     studies                how many to simulate of each size; by default 400, or as many as four minutes allow
 
     >>> import asktwice
@@ -198,7 +198,11 @@ def _factors(items: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
 
 
 def _effects(given: _Options, variables: list[str]) -> dict[Term, float]:
-    """Each term's effect as a proportion. One number is for all `variables` or, without any, for who answers."""
+    """Each term's effect as a proportion.
+
+    A single number applies to every one of `variables`. If there are none, it applies to agent, or without people
+    to model.
+    """
     if not isinstance(given.effect, Mapping):
         who = AGENT if any(given.people) else MODELS
         return {(name,): given.effect / 100 for name in variables or [who]}
@@ -245,7 +249,10 @@ def _simulated(plans: list[Planned], studies: int | None, seed: int) -> pd.DataF
 
 
 def _one_study(plans: list[Planned], seed: int, first: int, number: int) -> list[tuple[Any, ...]]:
-    """The lead test of each term, in each comparison that has it. The sizes take turns, from their `first` study."""
+    """Simulate one study, and return the lead test of each term in each comparison that has it.
+
+    `number` cycles through the `plans`, and `first` is the number of studies of each that are already done.
+    """
     turn, place = divmod(number, len(plans))
     plan = plans[-1 - place]  # The largest first, so that no core waits long for the other at the end.
     random = stream(seed, plan.people, plan.models, first + turn)

@@ -16,8 +16,9 @@ MODELS, AGENT, CONDITION, FACTOR, VERSION = "model", "agent", "condition", "fact
 class Scenario:
     """A design and its population. Effects and standard deviations are in logits.
 
-    The second level of what is `varied` lies `effect` below the first. A `share` of the models, people or items have
-    it. Models answer everything, and people one version of each set, in a Latin square, under one level of a condition.
+    The variable that is `varied` has two levels, and the second lies `effect` below the first. `share` is the
+    proportion of models, people or items at the second level. Models answer everything. Each person sees one
+    version of each set, in a Latin square, under one level of any condition.
     """
 
     varied: str
@@ -33,13 +34,14 @@ class Scenario:
     intercept: float = 1.5
     item_sd: float = 0.8
     person_sd: float = 0.8
-    slope_sd: float = 0.3  # Of the effect, over whichever of sets and people meet both levels.
+    slope_sd: float = 0.3  # The SD of the random slopes, by sets and by people where each has both levels.
     own_sd: float = 0.0  # Of one respondent on one item.
-    # If set, models differ by this much, and each has one level of a condition.
+    # If set, the SD of the models' random intercepts. Each model then has just one level of a condition.
     model_sd: float | None = None
     cut_off: bool = False  # Whether the second level has no replies to the hardest third of the sets.
-    # If set, the effect is this for everyone, and `effect` is what it adds in the first `arm`, which is also weaker.
-    # That arm is the first model, or half of the respondents if they are `in_arms`.
+    # If set, an interaction is simulated. Everyone shows `common_effect`, and the first "arm" shows `effect` on top
+    # of it, and is also one logit less accurate. That arm is the first model, or half of the respondents if
+    # `in_arms`.
     common_effect: float | None = None
 
     @property
@@ -88,7 +90,7 @@ def simulate_study(plan: Scenario, effect: float, random: np.random.Generator) -
     logits = plan.intercept + ease - level * gap - (plan.common_effect is not None) * first
     logits += normal(plan.own_sd, who, item_set, version, side)
     sampled = person | (plan.model_sd is not None)
-    # Against people, the model departs from the items' difficulty as far as a person does in all.
+    # A model that is compared with people gets their variance as by-item variation, and not as an intercept.
     logits += np.where(
         person, normal(plan.person_sd, who), (plan.varied == AGENT) * normal(plan.person_sd, who, item_set)
     )

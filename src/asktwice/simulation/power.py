@@ -27,10 +27,11 @@ def simulate_power(
     studies: int = 1000,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """The share of simulated studies that find a model this much less accurate than people to differ.
+    """The power to find that one model is less accurate than people, for each combination of the three lists.
 
-    INTERVAL is our interval over items and people. GLMM is the Wald test of agent in the paper's model, where
-    the model is one more unit among the people. At a difference of 0 the share is the test's size.
+    `differences` are in proportions. With `test` at INTERVAL, the test is our bootstrap over items and people. With
+    GLMM it is the Wald test of agent in the paper's model, which treats the model as one more participant. At a
+    difference of 0, the power is the false-positive rate.
     """
     rows = []
     for design in product(differences, items, people):
@@ -82,6 +83,7 @@ def _two_settings(
     hits = random.binomial(total, special.expit(logits))
     halves = np.array_split(np.arange(people), 2)
     settings = [
-        SettingCounts(hits[row] / total[row], hits[half], total[half]) for row, half in enumerate(halves, people)
+        SettingCounts(hits[row] / total[row], hits[half], total[half])
+        for row, half in enumerate(halves, people)
     ]
     return bool(difference_interval(settings, random, 500)["p"] <= 0.05)

@@ -1,4 +1,4 @@
-"""The simulator of comprehension: from who meets what, and the logit of a right answer there, to a table of trials."""
+"""Simulating a table of comprehension trials, given who answers which item and the logit of a right answer."""
 
 from collections.abc import Mapping, Sequence
 
@@ -14,12 +14,12 @@ _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(201)
 
 
 def random_effect(random: np.random.Generator, sd: float, *units: np.ndarray) -> np.ndarray:
-    """A normal deviation for each row, which rows share if they have the same numbers in all these `units`."""
+    """A normal random effect for each row. Rows with the same codes in all the `units` get the same value."""
     return random.normal(0, sd, [one.max() + 1 for one in units])[units]
 
 
 def spread_out(logit: float, sd: float) -> tuple[np.ndarray, np.ndarray]:
-    """The chances of a right answer in a population whose logits are normal, and the share that has each."""
+    """Gauss-Hermite quadrature for normally distributed logits: the probabilities at the nodes, and their weights."""
     return special.expit(logit + sd * _NODES), _WEIGHTS / _WEIGHTS.sum()
 
 
@@ -33,7 +33,11 @@ def simulate_replies(
     random: np.random.Generator,
     options: int = 2,
 ) -> Responses:
-    """Each row is asked so many `times`, and carries `labels` such as `item`. The first respondents are `models`."""
+    """Simulate trials from arrays with a row for each respondent and question.
+
+    `who` numbers the respondents, of whom the first `models` are models. A row is asked `times` times, and its
+    `labels`, such as `item`, become columns of the trials.
+    """
     row = np.repeat(np.arange(len(who)), times)
     right = random.random(len(row)) < special.expit(logits[row])
     response = np.array(list("ABCDEFGH"))[np.where(right, 0, random.integers(1, options, len(row)))]

@@ -5,7 +5,7 @@ import pandas as pd
 from asktwice.data import paths
 from asktwice.stats.intervals import exact_interval
 
-# Released names, each of which gives one study's part of the catalogue.
+# Table names that earlier releases made public. Each now gives one study's part of the catalogue.
 _CHECKS = dict.fromkeys(("comprehension_checks", "design_checks"), "comprehension")
 _CHECKS |= dict.fromkeys(("agreement_checks", "concepts_checks", "unrelated_checks"), "concepts")
 _STATED = {"false_positives": 0.05, "coverage": 0.95}

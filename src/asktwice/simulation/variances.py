@@ -33,7 +33,7 @@ class Variances(NamedTuple):
 
 
 def of_the_paper() -> Variances:
-    """Those of Dentella et al.'s people. Their items have no sets, so versions differ as much as any two items do."""
+    """The variances of Dentella et al.'s people. Their items have no sets, so all items vary independently."""
     (row,) = stored("population").to_dict("records")
     return Variances(
         row["accuracy"], item=row["item_sd"], person=row["person_sd"], respondent_by_item=row["own_sd"]
@@ -41,7 +41,7 @@ def of_the_paper() -> Variances:
 
 
 def of_a_pilot(pilot: Responses, agent: str, factors: Sequence[str]) -> Variances:
-    """From a GLMM of the pilot's people or models, with a mean for each cell. What its design cannot show is 0."""
+    """The variances in a GLMM of the pilot's people or models. Any that its design cannot estimate is 0."""
     trials = pilot.trials[(pilot.trials["agent"] == agent) & pilot.trials["accuracy"].notna()]
     if trials["item"].nunique() < FEWEST_UNITS or (
         agent == PEOPLE and trials["respondent"].nunique() < FEWEST_UNITS
@@ -74,7 +74,8 @@ def of_a_pilot(pilot: Responses, agent: str, factors: Sequence[str]) -> Variance
     }
     kept: dict[str, pd.Series] = {}
     for name, unit in units.items():
-        # Two sources that divide the rows alike are one, and single trials cannot show a variance of their own.
+        # Drop a grouping that duplicates an earlier one, or whose groups are mostly single trials, since its
+        # variance could not be estimated.
         new = not any(np.array_equal(pd.factorize(unit)[0], pd.factorize(one)[0]) for one in kept.values())
         if new and len(unit) > 1.5 * unit.nunique() and (agent == PEOPLE or not name.startswith("person")):
             kept[name] = unit

@@ -1,4 +1,4 @@
-"""The catalogue's designs of consistency. Each study is run twice: with wordings that are alike, and that are not."""
+"""The catalogue's designs of consistency. Each study is run twice, without and with an effect of the wording."""
 
 import warnings
 from collections.abc import Iterator
