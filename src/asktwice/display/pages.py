@@ -33,11 +33,16 @@ def cells_html(cells: Sequence["NotebookNode"]) -> str:
     return "\n".join(parts)
 
 
+def figure_html(png: str, description: str) -> str:
+    """A figure that holds its own pixels, given in base64. A tap on it ticks the box that enlarges it."""
+    image = f'<img alt="{html.escape(description)}" src="data:image/png;base64,{png}">'
+    return f'<label class="figure"><span><input type="checkbox"> Enlarge</span>{image}</label>'
+
+
 def _output_html(output: "NotebookNode") -> str:
     data = output.get("data", {})
     if "image/png" in data:
-        description = html.escape(output.metadata.get("image/png", {}).get("alt", ""))
-        return f'<img alt="{description}" src="data:image/png;base64,{data["image/png"].strip()}">'
+        return figure_html(data["image/png"].strip(), output.metadata.get("image/png", {}).get("alt", ""))
     if "text/html" in data:
         return data["text/html"]
     return f"<pre>{html.escape(output.get('text') or data.get('text/plain', ''))}</pre>"
