@@ -21,7 +21,7 @@ pytestmark = pytest.mark.xdist_group("tutorial")
 def shell(folder, blocks, **variables):
     """Run some of the tutorial's blocks of commands."""
     every = re.findall(r"```sh\n(.*?)```", (paths.project() / "docs/tutorial.md").read_text(), re.DOTALL)
-    assert len(every) == 7
+    assert len(every) == 8
     env = os.environ | {"PATH": f"{sys.prefix}/bin:{os.environ['PATH']}"} | variables
     script = f'asktwice() {{ "{sys.executable}" -m asktwice "$@"; }}\n{"".join(every[blocks])}'
     done = subprocess.run(["sh", "-ec", script], cwd=folder, env=env, capture_output=True, text=True)
@@ -29,28 +29,31 @@ def shell(folder, blocks, **variables):
     return done.stdout
 
 
-def test_from_power_to_a_report(tmp_path):
+def test_from_items_to_a_deposit(tmp_path):
     with scripted_server(simulated_model()) as server:
         printed = shell(tmp_path, slice(4), MODEL="simulated", SERVER=server.url)
+    assert "would be sent 96 requests" in printed
     assert "among people negation" in printed and "list=4&setting=one-word" in printed
     with Site(tmp_path / "site") as site, Browser(tmp_path / "exports") as browser:
         for number, person in enumerate(("p-ann", "p-bo", "p-cy"), start=1):
             browser.play(
                 f"{site.url}index.html?list={number}&participant={person}", lambda trial: trial["answer"]
             )
-    shell(tmp_path, slice(4, 5))
-    table = pd.read_csv(tmp_path / "report/consistency.csv").set_index("respondent")
-    assert table["wordings"].to_dict() == {"simulated": 3, "Your participants": 1}
-    method = (tmp_path / "report/methods.md").read_text(encoding="utf-8")
-    assert "32 items in 8 sets" in method and "excluded 1 (not a native speaker: 1)" in method
-    assert not [file for file in (tmp_path / "report").rglob("*.*") if b"p-ann" in file.read_bytes()]
+    shell(tmp_path, slice(4, 6))
+    deposit = tmp_path / "deposit"
+    groups = {"simulated (instruction=none)", "simulated (instruction=careful)", "Your participants"}
+    assert set(pd.read_csv(deposit / "report/trials.csv")["group"]) == groups
+    method = (deposit / "report/methods.md").read_text(encoding="utf-8")
+    assert "32 items" in method and "not a native speaker" in method
+    assert len(asktwice.load(deposit / "runs/careful").trials) == 96
+    assert not [file for file in deposit.rglob("*.*") if b"p-ann" in file.read_bytes()]
 
 
 def test_from_concepts_to_a_report(tmp_path):
     kind = dict.fromkeys(["apple", "banana", "cherry", "lemon"], "fruit")
     kind |= dict.fromkeys(["bicycle", "bus", "train", "truck"], "vehicle")
     with scripted_server(simulated_model(kind)) as server:
-        shell(tmp_path, slice(5, 6), MODEL="simulated", SERVER=server.url)
+        shell(tmp_path, slice(6, 7), MODEL="simulated", SERVER=server.url)
 
     def rate(trial):
         return 1 + trial["number"] % 2 + 4 * (kind[trial["concept1"]] == kind[trial["concept2"]])
@@ -58,7 +61,7 @@ def test_from_concepts_to_a_report(tmp_path):
     with Site(tmp_path / "rating-site") as site, Browser(tmp_path / "rating-exports") as browser:
         for person in ("secret-ann", "secret-bo"):
             browser.play(f"{site.url}index.html?participant={person}", rate)
-    shell(tmp_path, slice(6, 7))
+    shell(tmp_path, slice(7, 8))
 
     report = tmp_path / "concept-report"
     table = pd.read_csv(report / "coherence.csv").set_index(
