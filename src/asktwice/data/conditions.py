@@ -18,7 +18,7 @@ from asktwice.data.responses import RT, TRIAL_COLUMNS
 ITEM_SET = "item_set"  # Items that are versions of one another share its value.
 PARAPHRASE = "paraphrase"  # The condition whose levels are wordings of one question.
 MOST_LEVELS = 12  # A column with more values is a measurement or an id.
-# Its group is the condition's name.
+# Headings that mark a condition. The regex group captures its name, as in `condition_prompt`.
 CALLED_A_CONDITION = re.compile(rf"condition(?:[ _.:-]*\d+|[ _.:-]+(\D.*))?|{PARAPHRASE}", re.IGNORECASE)
 # The names that tables of replies and of trials use themselves.
 RESERVED = {
@@ -28,7 +28,7 @@ RESERVED = {
 
 
 def levels_of(column: pd.Series) -> pd.Series:
-    """A column as labels. Spellings that differ only in case or spacing are one level, and a blank is none."""
+    """A column as text labels. Spellings that differ only in case or spacing are one level, and a blank is missing."""
     first: dict[str, str] = {}
     texts = {value: tidy_label(str(value)) for value in column.dropna().unique()}
     labels = {
@@ -38,7 +38,7 @@ def levels_of(column: pd.Series) -> pd.Series:
 
 
 def labelled(name: str, levels: Mapping[str, object]) -> str:
-    """A name with the levels that are stated."""
+    """A name followed by its non-empty levels, as in "SmolLM3-3B (reasoning=on)"."""
     stated = [f"{key}={level}" for key, level in sorted(levels.items()) if isinstance(level, str) and level]
     return f"{name} ({', '.join(stated)})" if stated else name
 
@@ -49,7 +49,7 @@ def without_levels(name: str) -> str:
 
 
 def apart_from_wording(name: str) -> tuple[str, str]:
-    """A `labelled` name without its paraphrase, and that paraphrase or ""."""
+    """Split a `labelled` name into the name without its paraphrase, and that paraphrase or ""."""
     if not (found := re.search(rf"(?i)(?:(?<=\()|, ){PARAPHRASE}=([^()]*?)(?=, [^,=()]+=|\))", name)):
         return name, ""
     rest = name[: found.start()] + name[found.end() :]

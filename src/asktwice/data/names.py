@@ -24,7 +24,7 @@ PSEUDONYM = re.compile(r"P-[0-9a-f]{10}")
 _INSTRUCTION = re.compile(rf"\(?{ONE_WORD_INSTRUCTION}\.?\)?\.?\s*$", re.IGNORECASE)
 _JOINERS = re.compile(r"(?<!\d)[\s_.\-]+|[\s_.\-]+(?!\d)")  # Between digits they matter: 1.11 is not 11.1.
 _WHOLE_NUMBER = re.compile(r"^(\d+)[.,]0+$")
-# The authors' own.
+# Other names that the paper's own files use for its concepts.
 _ALIASES = {"boa": "boapython", "grindingdisc": "grindingdisk", "vacuum": "vacuumcleaner"}
 
 
@@ -44,7 +44,7 @@ def without_joiners(name: str) -> str:
 
 
 def concept_key(name: str) -> str:
-    """What two names share if they are one concept, in a run, an export or a file alike."""
+    """A normalised name. Two names are the same concept, in any input, if their keys are equal."""
     key = without_joiners(name)
     return _ALIASES.get(key, key)
 

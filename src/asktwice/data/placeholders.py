@@ -21,7 +21,7 @@ class Placeholders(NamedTuple):
             raise InputError(f"{place} {fault}")
 
     def fault(self, text: str) -> str:
-        """That a text uses another name, or none from one of the groups. It is "" for a sound text."""
+        """What is wrong with a text's placeholders (an unknown one, or a missing one), or "" if nothing is."""
         allowed = set(self.optional).union(*self.needed)
         used = {*PLACEHOLDER.findall(text), *(name for name in allowed if f"{{{name}}}" in text)}
         if unknown := used - allowed:

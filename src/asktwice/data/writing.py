@@ -1,8 +1,8 @@
-"""The one rule for writing: what a user may have edited is never replaced without a copy.
+"""Safe writing: a file that a user may have edited is never replaced without keeping a copy.
 
-Each folder of outputs has a hidden ledger, which says for each file which command wrote it and what its hash was.
-A file that still has that hash is simply replaced. Any other is first copied, and needs `force` too, unless the
-output is older than its ledger. A command writes all its files or none.
+Each output folder has a hidden ledger, which records the hash of every file and the command that wrote it. A file that
+still has that hash is simply replaced. Replacing any other needs `force`, and keeps a copy. Outputs of the first
+release have no ledger, so they are copied and replaced without `force`. A command writes all its files or none.
 """
 
 import hashlib
@@ -27,7 +27,7 @@ _CHANGED, _FOREIGN = "has been changed since asktwice wrote it", "was not writte
 
 
 class Mark(NamedTuple):
-    """What shows that a command wrote an output which has no ledger: one of its files, and a pattern in that file."""
+    """How to recognise a command's output that has no ledger: the name of one file, and a pattern found in it."""
 
     name: str
     pattern: bytes = b""
@@ -69,7 +69,7 @@ class Destination:
         yield from self.at_risk(path.relative_to(self.folder).as_posix() for path in paths)
 
     def refused(self, at_risk: Mapping[Path, str]) -> dict[Path, str]:
-        """Those of the files at risk that may not be replaced even with a copy."""
+        """Those of the files at risk that cannot be replaced without `force`."""
         if self.force or not at_risk:
             return {}
         older = self._is_older_than_its_ledger()
@@ -127,14 +127,14 @@ class Destination:
         return [name for name, path in inside.items() if path.is_file() and ours[name] in _digests(path)]
 
     def _is_older_than_its_ledger(self) -> bool:
-        """Whether the command's mark is there and the ledger does not list it, so that edits cannot be told."""
+        """Whether this command wrote the output before ledgers existed, so that edits to it cannot be detected."""
         if self.mark is None or self._ledger().get(self.mark.name, {}).get("by") == self.command:
             return False
         path = self.folder / self.mark.name
         return path.is_file() and bool(re.search(self.mark.pattern, path.read_bytes()))
 
     def _ledger(self) -> dict[str, dict[str, str]]:
-        """The ledger's entries by file name. A damaged ledger vouches for nothing."""
+        """The ledger's entries by file name. A missing or damaged ledger counts as empty."""
         try:
             files = json.loads((self.folder / LEDGER).read_bytes())["files"]
             return {name: {"by": entry["by"], "sha256": entry["sha256"]} for name, entry in files.items()}
@@ -180,7 +180,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 
 def write_files(files: Mapping[Path, Content]) -> None:
-    """Write every file beside its place, then move them all in. A failure leaves no draft or new folder."""
+    """Write all the files under temporary names, then rename them. A failure leaves no temporary file or new folder."""
     drafts: dict[Path, Path] = {}
     new_folders = {folder for path in files for folder in path.parents if not folder.exists()}
     try:

@@ -1,4 +1,4 @@
-"""For items that have a right answer: how people are told their options, and attention checks that have the same."""
+"""For items with a right answer: telling participants the options, and making attention checks with those options."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ class Answering:
         ((self._usual, _),) = self._cells.most_common(1)
 
     def told(self, screen: Screen) -> Screen:
-        """The screen with the options named: once for an English yes or no, and otherwise on every trial."""
+        """The screen with the options added: in the instructions, and on every trial unless they are English yes/no."""
         name = "options_instructions" if any(self._cells) else "yes_no_instructions"
         text = self._wording.unless_english(name, "{options}").replace("{options}", self._listed(self._usual))
         screen = replace(screen, instructions=(*screen.instructions, text))
@@ -35,14 +35,14 @@ class Answering:
         return screen
 
     def described(self) -> dict[str, Any]:
-        """Its part of the study's description: each set of options as it is shown, and the checks."""
+        """The entries `options` and `checks` of study.js: each set of options as shown, and the attention checks."""
         return {
             "options": {cell: self._listed(cell) for cell in self._cells},
             "checks": [{"prompt": text, "answer": key, OPTIONS: self._usual} for text, key in self._checks()],
         }
 
     def warnings(self) -> Iterator[str]:
-        """Where the options and the wording are not in one language."""
+        """Warnings for when the options and the instructions are in different languages."""
         if "" in self._cells and self._wording.foreign and self._yes_and_no() == YES_NO:
             yield (
                 "Participants are told to answer with the English yes or no, since the wording has no `yes` and "
@@ -66,7 +66,7 @@ class Answering:
         return bool(self._usual and meaning_the_same("yes", options_in(self._usual)))
 
     def _checks(self) -> list[tuple[str, str]]:
-        """Two prompts with different answers, both among the commonest options."""
+        """The two attention checks as (prompt, answer). They use the commonest set of options, and differ in answer."""
         options, wording = options_in(self._usual), self._wording
         # In a language that asktwice does not know, the wording says which option is yes.
         spellings = {fold(one): one for one in options} if len(options) == 2 else {}

@@ -39,7 +39,7 @@ _Address = Annotated[
 
 
 class _Options(Arguments):
-    """The arguments of `write_experiment` whose values can be wrong in themselves."""
+    """The arguments of `write_experiment` that can be validated one by one."""
 
     items: Source
     concepts: Source
@@ -163,7 +163,7 @@ def write_experiment(
 
 
 def _design(task: Task, materials: Materials, listed: pd.DataFrame, options: _Options) -> dict[str, Any]:
-    """All that makes one study differ from another. `listed` has any items in their lists."""
+    """The entries of study.js that define the design. `listed` is the items with their lists, if there are items."""
     most, repetitions = options.trials_per_person, options.repetitions or task.asking.repetitions
     if len(listed):
         design = designs.item_design(listed, chosen_settings(options.settings), repetitions, most)
@@ -175,7 +175,11 @@ def _design(task: Task, materials: Materials, listed: pd.DataFrame, options: _Op
 
 
 def _study_id(task: Task, materials: Materials, options: _Options) -> str:
-    """A hash of the design with plain lists, so that a sitting which began without a Latin square can go on."""
+    """The task's name with a hash of its design. A browser resumes a sitting only if this id is unchanged.
+
+    The hash uses `plain_lists` even for a Latin square, so that a study built before Latin squares existed keeps its
+    id.
+    """
     listed = plain_lists(materials.items) if len(materials.items) else materials.items
     described = json.dumps(_design(task, materials, listed, options))
     return f"{task.name}-{hashlib.sha256(described.encode()).hexdigest()[:8]}"

@@ -14,7 +14,7 @@ _HOST = re.compile(r"(https?)://pipe\.jspsych\.org(?![\w.-])", re.IGNORECASE)
 
 
 def experiment_id(results_url: str) -> str:
-    """The experiment that an address in the form of ADDRESS names, on any host, or "" for another address."""
+    """The experiment ID in a DataPipe address, which may be self-hosted. For any other address, ""."""
     endpoint, host = _ENDPOINT.match(results_url), _HOST.match(results_url)
     found = parse_qs(endpoint[1] if endpoint else "").get("experimentID", [""])[0]
     if host and (not found or host[1].lower() != "https"):

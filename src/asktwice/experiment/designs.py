@@ -22,7 +22,7 @@ MOST_LISTS = 1_000_000  # Each needs a link, and a person.
 def item_design(
     listed: pd.DataFrame, settings: Sequence[str], repetitions: int, trials_per_person: int | None
 ) -> dict[str, Any]:
-    """From the rows of `Lists`. A person gets one list, or as many of its items as fit, in one setting."""
+    """The design of a comprehension study, from `Lists.rows`. A person gets one list, or part of it, in one setting."""
     _check_room(trials_per_person, repetitions)
     further = [name for name in further_columns(listed) if name != CELL]
     details = json.loads(listed[further].to_json(orient="records")) if further else [{}] * len(listed)
@@ -62,7 +62,11 @@ def concept_design(
     repetitions: int,
     trials_per_person: int | None,
 ) -> dict[str, Any]:
-    """Each possible trial is a cell. A person gets a fresh sample of them, or one of the lists that cover them."""
+    """The design of a task about concepts.
+
+    The possible trials are numbered, and called cells. A person gets either a fresh random sample of them, or one of
+    the lists that together cover them all.
+    """
     _check_room(trials_per_person, repetitions)
     count, cells, shown = len(concepts), max(len(features), 1), 0
     for group in browser.groups:
@@ -75,7 +79,8 @@ def concept_design(
             f"The {cells:,} trials would need {lists:,} lists, and the limit is {MOST_LISTS:,}. Give fewer concepts"
             f"{' or features' if features else ''}, or a larger {option('trials_per_person')}."
         )
-    stream = random.Random(0)  # A list must not be one category, or only the most listed features.
+    # Shuffle, so that no list holds only one category or only the most listed features.
+    stream = random.Random(0)
     return {
         "concepts": [
             {"concept": name, "category": concepts[name]} | (concept_words(name) if features else {})

@@ -1,4 +1,4 @@
-"""Finding the tables in a download, a posted body, an archive from JATOS or DataPipe, or a folder of any of those."""
+"""Find the exported tables in a file, in an archive from JATOS or DataPipe, or in a folder of those."""
 
 import re
 import tempfile
@@ -16,7 +16,8 @@ from asktwice.data.spreadsheet.workbook import ZIP_START
 from asktwice.errors import InputError
 from asktwice.experiment.layout import COLUMNS
 
-# The version column, or a sitting's id, so that an export that lost its header is refused and not skipped.
+# What marks a file as an export: the version column or a sitting's id. The id makes sure that an export which lost its
+# header is refused, and not silently skipped.
 _SIGN = re.compile(rb"asktwice[ _.-]?format|\bs\d{8}T\d{6}Z-[0-9a-f]{8}\b", re.IGNORECASE)
 _SNIFFED_BYTES = 65_536
 _NEVER = {".js", ".html", ".ipynb", ".py", ".r", ".rmd", ".md", ".log"}

@@ -116,7 +116,7 @@ def _reading(task: Task, trial: Trial, said: Said) -> Reading:
 
 
 def _tabulated(task: Task, sittings: list[Sitting], spelling: Spelling, people: People) -> Responses:
-    """What a task makes of its sittings, whose materials are those that the rows show."""
+    """Turn one task's sittings into `Responses`. The materials are recovered from the exported rows."""
     browser = BROWSERS[task.name]
     replies = pd.DataFrame(
         {**trial_of(row), "rater": name, MARK: marked_as_check(row)}

@@ -18,7 +18,7 @@ _TO_EDIT = "[EDIT"
 
 
 def destination(out: Path, force: bool) -> Destination:
-    """The experiment's folder. One from before the ledger is known by its description of the study."""
+    """The `Destination` of a site. A site from a release that kept no ledger is recognised by its study.js."""
     return Destination(out, "experiment", force, Mark(STUDY_FILE))
 
 

@@ -10,10 +10,10 @@ FOR_PROLIFIC = "prolific_link"
 
 
 def links_to(design: dict[str, Any], base: str, hosted: bool) -> pd.DataFrame:
-    """Each cell with its `link`, which has Prolific's placeholder if the site is hosted.
+    """A row for each list and setting with its `link`, which ends in Prolific's placeholder if the site is hosted.
 
-    Unless Prolific fills it in, the placeholder is invalid in an address, and JATOS then drops the list and the
-    setting with it. So a link to JATOS has none, and the column FOR_PROLIFIC has the same link with it.
+    The placeholder is invalid in an address unless Prolific fills it in, and JATOS then drops the list and the setting
+    too. So a `link` to JATOS has no placeholder, and the column FOR_PROLIFIC holds the version that has one.
     """
     cells = [
         {"list": name} | ({"setting": setting} if setting else {})

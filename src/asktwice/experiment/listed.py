@@ -21,7 +21,8 @@ from asktwice.tasks.parts.reading import Said
 from asktwice.tasks.registry import LISTER
 
 _PHRASE = ["concept", "phrase"]
-# All that the rules made of a phrase, by which a correction is known. Empty in an added row.
+# The column with the features that the rules gave a phrase. A `feature` that differs from it is the researcher's
+# correction. It is empty in rows that the researcher added.
 _AUTOMATIC = "automatic"
 _COLUMNS = [*SHEET_COLUMNS, _AUTOMATIC]
 
@@ -36,7 +37,7 @@ class Listed:
     earlier: Path  # Where its corrections were read, if it exists.
 
     def files(self) -> dict[str, Content]:
-        """The sheet by its whole path, and nothing in any other place where it was."""
+        """The files to write, by absolute path: the sheet, and None to remove it from an earlier location."""
         return {str(self.earlier): None, str(self.path): rewritten(self.earlier, self.sheet)}
 
     def warnings(self) -> Iterator[str]:
@@ -56,19 +57,19 @@ class Listed:
 
 
 def listed_in_exports(exports: Table, site: Path, place: str | PathLike[str] | None) -> Listed:
-    """Transcribe the exports. What the researcher made of a phrase in the sheet at `place` stands."""
+    """Transcribe the features in listing exports, keeping the researcher's corrections in the sheet at `place`."""
     site = site.resolve()
     path = Path(place or site.parent / f"{site.name}-{SHEET}").resolve()
     if path.is_relative_to(site) or path.is_dir() or path.suffix.lower() != ".csv":
         raise InputError(
             f"{path} cannot hold what participants typed. Give {option('features_sheet')} a .csv file outside {site}."
         )
-    # A release kept the sheet inside the site.
+    # An earlier release kept the sheet inside the site, from where it is moved.
     earlier = site / SHEET if (site / SHEET).is_file() and not path.exists() else path
     sheet, phrases = _transcribed(exports)
     if earlier.exists():
         sheet = _with_corrections(sheet, read_features(earlier))
-    # A row that the researcher added matches nobody's phrase, and counts as often as it says.
+    # A row that the researcher added matches nobody's phrase, so its count is its own `listed`.
     whose = as_phrases(in_use(sheet)).merge(
         phrases[[*_PHRASE, "run"]], "left", on=_PHRASE, suffixes=("", " of")
     )
@@ -103,7 +104,11 @@ def _transcribed(exports: Table) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _with_corrections(sheet: pd.DataFrame, edited: pd.DataFrame) -> pd.DataFrame:
-    """The edited rows that are still listed or are the researcher's own work, and then the new phrases."""
+    """Merge a new transcription into the sheet that the researcher has edited.
+
+    A phrase that is still in the exports keeps its edited rows. One that is gone, as after a withdrawal, loses them,
+    unless they were corrected or annotated: those stay, with `listed` 0. Added rows stay, and new phrases go last.
+    """
     if _AUTOMATIC not in edited:
         edited[_AUTOMATIC] = [
             _joined(transcribed([(concept, "", Said(phrase, person=True))])["feature"]) if phrase else ""

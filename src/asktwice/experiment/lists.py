@@ -17,7 +17,7 @@ _MOST_VERSIONS = 16
 
 
 class Lists(NamedTuple):
-    """The items with their `list`, in a row for each list that has them. In a Latin square each has its CELL."""
+    """The items, with a row for each `list` that an item is in. In a Latin square, CELL is its cell of the design."""
 
     rows: pd.DataFrame
     warnings: list[str]
@@ -47,7 +47,7 @@ def item_lists(items: pd.DataFrame) -> Lists:
 
 
 def plain_lists(items: pd.DataFrame) -> pd.DataFrame:
-    """The items in their own lists, or else in two with like shares of each answer and factor."""
+    """The items with the user's own lists, or else split into two lists that are balanced for answers and factors."""
     if LIST in items:
         return items.assign(**{LIST: _own_lists(items)})
     factors = sorted(further_columns(items), key=lambda name: items[name].nunique())
@@ -70,10 +70,11 @@ def _own_lists(items: pd.DataFrame) -> pd.Series:
 
 
 def _latin_square(items: pd.DataFrame, sets: pd.Series, count: int) -> Lists:
-    """Each set in turn gives each list the version whose cell the list has least of.
+    """Deal the versions of each set to `count` lists, so that every list has about equally many of each cell.
 
-    Among equals, it balances the answers and the other factors. A smaller set is used again if that fills the lists
-    evenly, so a filler is in every list.
+    Sets are dealt one at a time, by solving an assignment problem whose cost is how many items of that cell a list
+    already has. Ties are broken by balancing the answers and other factors. A smaller set is dealt repeatedly if its
+    size divides `count`, which puts a filler in every list.
     """
     names = [name for name in [*further_columns(items), "answer"] if name != ITEM_SET]
     labels = pd.DataFrame({name: levels_of(items[name]).fillna("") for name in names})
@@ -100,7 +101,10 @@ def _latin_square(items: pd.DataFrame, sets: pd.Series, count: int) -> Lists:
 
 
 def _cells(labels: pd.DataFrame, sets: pd.Series, count: int) -> pd.Series:
-    """Each version's cell: its levels of the fewest columns that tell every set's versions apart. A filler's is ""."""
+    """Each item's cell of the design, as a number in text, or "" for a filler.
+
+    The cells are the combinations of the fewest columns that tell apart the versions within every set.
+    """
     several = sets.duplicated(keep=False)
     labels, sets = labels[several], sets[several]
     varied = [name for name in labels if labels[name].groupby(sets).nunique().max() > 1]

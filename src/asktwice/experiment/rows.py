@@ -1,4 +1,4 @@
-"""The rows of one exported table, checked and in one spelling, whatever a spreadsheet did to them."""
+"""Validate the rows of one exported table, and undo what a spreadsheet may have done to their spelling."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""Exported rows gathered into sittings, with copies merged, and which of them count."""
+"""Gather exported rows into sittings, merge duplicate uploads, and decide which sittings are excluded."""
 
 import math
 from collections import Counter
@@ -30,7 +30,7 @@ _HURRIED = 0.5  # No answer is too fast that took this share of a time limit.
 
 @dataclass
 class Sitting:
-    """One person's pass through one experiment. `head` is any of its rows, for what they all share."""
+    """One person's pass through one experiment. `head` is any one row, used for the columns that all rows share."""
 
     head: Row
     rows: dict[int, Row] = field(default_factory=dict)
@@ -60,7 +60,7 @@ class Sitting:
 
     @property
     def flag(self) -> str:
-        """Why it is implausibly fast, or "". That excludes nobody, since speed alone proves nothing."""
+        """A message if the sitting is implausibly fast, or "". It excludes nobody, as speed alone proves nothing."""
         # Under a short limit, everyone has to be fast.
         fastest = min(BROWSERS[self.task].fastest_seconds, (self.time_limit or math.inf) * _HURRIED)
         fast, trials = sum(row["rt"] < 1000 * fastest for row in self.answered), len(self.answered)
@@ -126,7 +126,7 @@ def _add(sitting: Sitting, row: Row) -> bool:
 
 
 def _same(first: object, second: object) -> bool:
-    """Equal, but for what a spreadsheet does to case and numbers."""
+    """Whether two cells are equal, ignoring a spreadsheet's changes to case and to the format of numbers."""
     if first == second or fold(str(first)) == fold(str(second)):
         return True
     value = number(str(first))

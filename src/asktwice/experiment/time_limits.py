@@ -17,7 +17,7 @@ def level(seconds: float | None) -> str:
 
 
 def with_untimed_level(parts: Sequence[Responses]) -> list[Responses]:
-    """Inputs that were read apart, with the level "none" on untimed exports if other exports are timed."""
+    """If some exports are timed, give the untimed exports among these inputs the level "none" of that condition."""
     if not any(_is_exported(part) and TIME_LIMIT in part.conditions for part in parts):
         return list(parts)
     return [

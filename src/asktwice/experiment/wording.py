@@ -46,7 +46,7 @@ _LEFTWARD_SCRIPTS = {"adlm", "arab", "hebr", "nkoo", "rohg", "syrc", "thaa"}
 
 
 class Wording(Mapping[str, Any]):
-    """Every entry by name. It remembers which were asked for, since those are what an experiment shows."""
+    """The texts that participants read, by name. It records which are used, to warn only of those if untranslated."""
 
     def __init__(self, source: str | PathLike[str] | Mapping[str, Any] | None) -> None:
         self._defaults = tomllib.loads(DEFAULTS_FILE.read_text(encoding="utf-8"))
@@ -81,12 +81,12 @@ class Wording(Mapping[str, Any]):
         )
 
     def unless_english(self, name: str, stand_in: str, foreign: bool = False) -> str:
-        """An entry, or `stand_in` where that would be English in a study that is not."""
+        """The entry `name`, or `stand_in` if the study is not in English and that entry was not translated."""
         text = self[name]
         return stand_in if (foreign or self.foreign) and name not in self.changes else text
 
     def without_repeats(self) -> None:
-        """Leave out the usual instructions' word that some questions come up again."""
+        """Remove from the default instructions the sentence which says that some questions are repeated."""
         self._defaults = {
             name: _REPEATS.sub("", text) if isinstance(text, str) else text
             for name, text in self._defaults.items()
@@ -111,7 +111,7 @@ class Wording(Mapping[str, Any]):
         ]
 
     def _is_english(self, name: str) -> bool:
-        """Whether an entry is lacking, or was copied unchanged. One word, such as "Start", may be the same."""
+        """Whether an entry is untranslated: missing, or copied unchanged. A single word like "Start" may be copied."""
         words = re.findall(r"\w\w+", PLACEHOLDER.sub("", str(self._defaults[name])))
         return name not in self.changes and len(words) > (name in self._given)
 

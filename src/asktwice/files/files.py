@@ -37,13 +37,12 @@ _ROLES = {**USUAL_NAMES, **{role: names for layout in LAYOUTS for role, names in
 
 
 class FileReader:
-    """Reads files under one set of options, and knows which of those have had an effect.
+    """Reads users' files with one set of options, and tracks which options had an effect.
 
-    `columns` maps a role to the column that plays it, as in {"item": "sentence"}. Where a file has no
-    such column the usual names apply, and an empty name leaves the role without a column.
-    `agent` ("people" or "model") applies where a file does not say who answered.
-    `scale` is the rating for the least and for the most similar pair, if not (1, 7).
-    `people` says who is excluded, and what divides the others.
+    `columns` maps a role to the column that plays it, as in {"item": "sentence"}. If a file has no such column the
+    usual names apply, and an empty name leaves the role without a column. `agent` ("people" or "model") applies where a
+    file does not say who answered. `scale` is the ratings for the least and the most similar pair, if not (1, 7).
+    `people` is the table of participants, with their exclusions and factors.
     """
 
     def __init__(
@@ -63,7 +62,7 @@ class FileReader:
             scale,
         )
         self._people, self._followed = people or People(), set[str]()
-        # Of each table in each file that was read, by the file's place.
+        # For each file that was read, by its name in messages: how the columns of each table were used.
         self.columns: dict[str, list[Columns]] = {}
 
     def read(self, path: Table) -> Responses:
@@ -172,7 +171,7 @@ def _read(source: Columns, kind: Layout | Matrix, file: str, agent: str | None, 
 
 
 def _keep_only_trials(source: Columns, layout: Layout) -> None:
-    """A row with no stimulus and no answer is no trial. A log has one for every other screen of a study."""
+    """Drop rows that have neither a stimulus nor an answer, such as a log's rows for instruction screens."""
     columns = [
         column for roles in layout.needs for role in roles if (column := source.find(role)) is not None
     ]
@@ -189,7 +188,7 @@ def _keep_only_trials(source: Columns, layout: Layout) -> None:
 
 
 def _without_checks(source: Columns, who: pd.DataFrame) -> pd.DataFrame:
-    """Take the marked rows out before anything is read, since a check need not look like a trial."""
+    """Remove the rows marked as attention checks. This comes first, since a check need not be a valid trial."""
     checks, headings = marked_checks(
         source, lambda name: f"pass {source.advice({MARK: name})}", who["respondent"]
     )

@@ -23,10 +23,11 @@ _MOST_SHOWN = 3  # No task shows more concepts in one trial.
 
 
 def kind_of(source: Columns, of_another_tool: bool) -> Layout | Matrix | None:
-    """The layout that the columns point to. If one is lacking, its reader says which, but a wide table is refused here.
+    """The layout or matrix that a table's columns suggest, or None.
 
-    Almost any table has some text and two columns of numbers. So it is a matrix only if a column is named as the
-    concepts', or has the names of one concept after another.
+    A layout is returned even if it lacks a column, so that its reader can name that column. A table with a column for
+    each question is refused here. Almost any table has some text and two numeric columns, so it counts as a matrix only
+    if a column is named for concepts or has a different concept in each row.
     """
     matrix = as_matrix(source)
     if matrix and matrix.is_certain:
@@ -44,7 +45,7 @@ def kind_of(source: Columns, of_another_tool: bool) -> Layout | Matrix | None:
 
 
 def no_layout(sources: Sequence[Columns]) -> InputError:
-    """The refusal of a file in which no table is of any kind."""
+    """The error for a file in which no table is of a known kind."""
     for sheet in (source.sheet for source in sources if not source.sheet.table.empty):
         if sheet.header_row and is_headless(sheet):
             return InputError(f"{missing_header(sheet)} These kinds can be read:\n{_KINDS}")
@@ -76,6 +77,6 @@ def _missing_roles(source: Columns, layout: Layout) -> list[str]:
 
 
 def _is_wide(source: Columns) -> bool:
-    """Whether more headings differ only in their numbers than one trial could fill."""
+    """Whether it has a column for each question, such as Q1 to Q20: more numbered headings than one trial needs."""
     stems = Counter(re.sub(r"\d+", "0", str(name)) for name in source.sheet.table)
     return max(stems.values(), default=0) > _MOST_SHOWN

@@ -1,4 +1,4 @@
-"""Naming the exports of other programs. None has a reader here: docs/other-tools.md has a recipe for each."""
+"""Recognise the exports of other programs, so that the error can point to a recipe in docs/other-tools.md."""
 
 import os
 import re
@@ -22,10 +22,10 @@ class Tool:
     name: str
     export: str  # What its file is.
     signs: tuple[str, ...]  # Patterns that are all found in the file's start, or in its column names.
-    is_a_table: bool = True  # If not, the reason why it cannot be read as one is of no help.
+    is_a_table: bool = True  # If it is not a table at all, the error from parsing it would only confuse.
 
     def refusal(self, path: Table, cause: InputError | None) -> InputError:
-        """What to say of such a file, with any `cause` that stopped its reading."""
+        """The error for a file of this tool. `cause` is the error that stopped its reading, if any."""
         return InputError(
             f"{place_of(path)}: this is {self.export}. asktwice reads a table with a row for each reply. The recipe "
             f'under "{self.name}" in docs/other-tools.md makes one in a few lines.'

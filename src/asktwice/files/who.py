@@ -118,7 +118,7 @@ def _names_and_agents(source: Columns, stated: pd.Series | None) -> tuple[pd.Ser
 
 
 def _note_a_finer_id(source: Columns, ids: pd.Series) -> None:
-    """A `subject` may be the sentence's, beside the column that has the people."""
+    """Add a note if another id column has more distinct values. `subject` may mean the grammatical subject."""
     for name in PERSON_NAMES:
         if (other := source.sheet.column(name)) is not None and other.nunique() > ids.nunique():
             source.note(

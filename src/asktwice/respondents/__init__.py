@@ -1,1 +1,1 @@
-"""Models that can be asked. They ask and never score."""
+"""The ways to reach a model: on this machine, through a server, or as a function. Nothing here scores replies."""

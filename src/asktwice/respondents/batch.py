@@ -1,4 +1,8 @@
-"""What every kind of batch can do. Import this, and each kind, only when a model is asked."""
+"""The interface that every kind of batch implements. It needs torch, so import it only when a model is asked.
+
+A *row* is one sequence in a batch: a prompt and the reply so far. A *route* is one way to batch rows, and a *stage* is
+the route that a model uses up to some length of row.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -32,9 +36,10 @@ class Route:
 
     name: str
     empty_batch: Callable[[], Batch]
-    # The share of a batch's places that must be free before prompts join. At 1 they wait until it is empty.
+    # New prompts join once this share of the batch is free. At 1, they wait until it is empty.
     refill_at: float = 0
-    by_length: bool = False  # Whether neighbours should be of similar length, or else begin alike.
+    # Sort prompts by length. Otherwise they are sorted by their tokens, to share prefixes.
+    by_length: bool = False
     one_length: bool = False  # Whether the rows of a batch must all be of the same length.
 
     def rank(self, prompt: Tokens) -> tuple[int, Tokens]:
@@ -44,7 +49,7 @@ class Route:
 
 @dataclass(frozen=True)
 class Stage:
-    """The route of rows with up to `longest` tokens. A row that outgrows it is read anew by the next stage."""
+    """The route for rows of up to `longest` tokens. A row that grows longer is recomputed by the next stage."""
 
     route: Route
     longest: int

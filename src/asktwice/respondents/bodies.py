@@ -12,18 +12,18 @@ import numpy as np
 
 from asktwice.respondents.exchange import FILTERED, Reply, token_count
 
-SPACE = " "  # Given among the options, it gets the probability of a first token that is only a space.
+SPACE = " "  # As an extra option, this collects the probability that the first token is a lone space.
 _LONGEST_SHOWN = 700  # Gemini gives its reason after some 400 characters of links.
 _LONGEST_SEARCHED = 20_000
 _MASK = r"\*{2,}|\.{3}|…"
-_TELLING = 8  # Characters of a secret. A word that has so many in a row quotes it.
+_TELLING = 8  # A word that shares this many consecutive characters with a secret is hidden.
 
 
 @dataclass(eq=False)
 class Fault(Exception):
-    """A try that brought no reply. `status` is 0 without a response, and 200 for one that names no other."""
+    """A failed attempt at a request. `status` is the HTTP status, or 0 if no response came."""
 
-    words: str  # The server's own. They can quote a secret, so only `shown` may be printed or stored.
+    words: str  # The server's message. It may quote a secret, so print or store only `shown`.
     status: int = 0
     body: str = ""
     retry_after: str = ""
@@ -62,7 +62,7 @@ def _without(secret: str, text: str) -> str:
 
 
 def _complaint(body: str) -> tuple[str, str]:
-    """The message and the code of an error, however it is wrapped. A body without a message is its own."""
+    """The message and code of a server's error, however it is nested. Without a message, the whole body serves."""
     try:
         error = json.loads(body)
     except ValueError:
@@ -174,9 +174,9 @@ def _first_tokens(logprobs: dict[str, Any]) -> list[tuple[str, float]]:
 
 
 def _option_logprobs(tokens: list[tuple[str, float]], options: Sequence[str]) -> dict[str, float]:
-    """Each option's log-probability, from the likeliest first tokens that begin it and no other option.
+    """Each option's log-probability, summed over the first tokens that begin that option and no other.
 
-    It is empty where the first token cannot decide: no option is among them, or the likeliest begins two.
+    The result is empty if no token begins an option, or if the likeliest token that does so begins several.
     """
     found: dict[str, float] = {}
     for token, logprob in tokens:

@@ -16,7 +16,7 @@ _UNDERSTOOD = (
 
 
 def stacked(upper: torch.Tensor, lower: torch.Tensor, tokens: int) -> torch.Tensor:
-    """The rows of both. The one with fewer tokens, which lie along that dimension, gets zeros before them."""
+    """Stack two tensors by rows. The shorter along the dimension `tokens` is first padded with zeros on the left."""
     length = max(upper.shape[tokens], lower.shape[tokens])
     after = (0, 0) * (upper.ndim - 1 - tokens)
     return torch.cat(
@@ -53,7 +53,7 @@ def reorder(cache: Any, index: torch.Tensor) -> None:
 
 
 def trim(cache: Any, length: int) -> None:
-    """Keep only the last `length` places of each row's own text. Those before them are padding in every row."""
+    """Keep only the last `length` positions of the self-attention cache. The earlier ones must all be padding."""
     for layer in getattr(cache, "self_attention_cache", cache).layers:
         if _holds_tokens(layer):
             layer.keys, layer.values = layer.keys[:, :, -length:], layer.values[:, :, -length:]

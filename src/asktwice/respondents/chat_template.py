@@ -12,10 +12,10 @@ from asktwice.respondents.exchange import Request
 
 
 class ChatTemplate:
-    """A tokenizer's chat template with the user's arguments. One that writes the date is told that it is `today`.
+    """A tokenizer's chat template with the user's arguments. A template that writes the date is given `today`.
 
-    A template ignores whatever it does not know, and the run would then be labelled with a setting that had no
-    effect. So an argument or a system prompt that it never reads is refused.
+    Templates silently ignore arguments that they do not know, so a run could be labelled with a setting that had no
+    effect. We therefore refuse an argument or a system prompt that the template never reads.
     """
 
     def __init__(self, model: str, tokenizer: Any, arguments: Mapping[str, Any], today: date) -> None:
@@ -56,6 +56,6 @@ class ChatTemplate:
 
 
 def _variables(source: str) -> set[str]:
-    """The names in a template's code, other than attributes. Words of its prose and its comments are none."""
+    """The variable names in a Jinja template, not counting attributes, literal text or comments."""
     tokens = [(kind, text) for _, kind, text in jinja2.Environment().lex(source) if kind != "whitespace"]
     return {text for (_, before), (kind, text) in pairwise(tokens) if kind == "name" and before != "."}

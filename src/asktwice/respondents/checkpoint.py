@@ -11,7 +11,7 @@ from asktwice.respondents.exchange import RunStopped
 
 
 class Checkpoint:
-    """Making one reads the configuration, and fixes the revision from which all else is loaded."""
+    """A model's files. Creating one reads the configuration and pins the revision for all later loading."""
 
     def __init__(self, name: str, revision: str | None) -> None:
         self._name = name
@@ -24,7 +24,7 @@ class Checkpoint:
             self.revision = self._source["revision"] = self.config._commit_hash
 
     def load(self, kind: str, **options: Any) -> Any:
-        """What one of transformers' automatic classes makes of the files."""
+        """Load the files with the transformers class named `kind`, such as "AutoTokenizer"."""
         import transformers
 
         transformers.logging.disable_progress_bar()
@@ -59,7 +59,7 @@ class Checkpoint:
         return next((kind for kind, mapping in kinds.items() if type(self.config) in mapping), None)
 
     def network(self, dtype: str) -> Any:
-        """The model with its weights. Those that the files lack are NaN, so that nothing can rest on them unnoticed."""
+        """Load the model. Weights that the files lack are set to NaN, so that any use of them is noticed."""
         import torch
 
         model, report = self.load(
@@ -72,10 +72,11 @@ class Checkpoint:
         return model.eval()
 
     def other_purpose(self) -> str | None:
-        """What the model was saved as, if that writes no text.
+        """The class that the model was saved as, if that class cannot generate text. Otherwise None.
 
-        A classifier's files can seem complete, since a head that is tied to the embeddings has no weights of its own.
-        A model that was saved without any head may still have been trained with that one, and is let through.
+        Missing weights would not reveal a classifier, because a language-model head that is tied to the embeddings has
+        no weights of its own. A model saved without any head may have been trained with such a tied head, so it is
+        allowed.
         """
         import transformers
 
@@ -87,7 +88,7 @@ class Checkpoint:
 
 
 def _worth_showing(record: logging.LogRecord) -> bool:
-    """Every FLAN-T5 checkpoint draws a warning about untied weights, which are loaded as they should be."""
+    """A log filter that drops the harmless warning about untied weights which every FLAN-T5 checkpoint causes."""
     return "we will NOT tie them" not in record.getMessage()
 
 

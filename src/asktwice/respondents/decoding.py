@@ -16,10 +16,10 @@ from asktwice.respondents.memory import Width
 
 
 class Row:
-    """A reply that is being written. It draws one chance for each token, from a random stream of its own.
+    """One reply being generated, of at most `cap` tokens.
 
-    It has at most `cap` tokens. With `apart`, the prompt goes to an encoder and the reply to a decoder. Otherwise they
-    are one text.
+    `chance` is the uniform random number that will pick its next token, drawn from the row's own stream. `apart` is
+    true for an encoder-decoder model, where the prompt and the reply are separate sequences.
     """
 
     def __init__(
@@ -40,11 +40,11 @@ class Row:
 
     @property
     def length(self) -> int:
-        """How much of the model's window the row takes up, when it is read for its next token."""
+        """How many positions of the model's context window the row fills before its next token."""
         return len(self.written) + (1 if self._apart else len(self.prompt))
 
     def joining(self) -> Tokens:
-        """What a batch must read to take the row up. A reply that is apart from its prompt is written again."""
+        """The tokens that a batch must read when this row joins it. An encoder-decoder's reply starts over."""
         if self._apart:
             self._begin()
         return (*self.prompt, *self.written)
@@ -57,7 +57,7 @@ def generate(
     finished: Callable[[Row], bool],
     wrote: Callable[[int], None],
 ) -> Iterator[Row]:
-    """Each row as it is `finished`. `wrote` is told the tokens of each step."""
+    """Generate all the rows, and yield each once it is `finished`. `wrote` is called with each step's token count."""
     for stage in stages:
         due = [row for row in rows if row.length <= stage.longest]
         rows = [row for row in rows if row.length > stage.longest]

@@ -14,10 +14,10 @@ class NotANumber(Exception):
 
 
 def next_tokens(logits: torch.Tensor, temperatures: Sequence[float], chances: Sequence[float]) -> list[int]:
-    """Each row's likeliest token at temperature 0, and otherwise the one at which its distribution passes its chance.
+    """Each row's next token: the likeliest at temperature 0, and otherwise one drawn by inverse transform sampling.
 
-    A chance is a uniform draw from the row's own random stream, so no row depends on another. Only the tokens are
-    copied from the device.
+    `chances` are uniform random numbers, one from each row's own stream, so no row depends on another. Only the chosen
+    tokens are copied back from the device.
     """
     highest, tokens = logits.max(dim=1)
     if any(temperatures):

@@ -63,7 +63,7 @@ class Reply:
     vector: list[float] | None = None
     reasoning: str | None = None
     refusal: str | None = None
-    reasoning_tokens: int | None = None  # All that some servers tell of their thinking.
+    reasoning_tokens: int | None = None  # Some servers report only this count, and not the thinking itself.
     served_by: str | None = None  # The model that a server says it used.
     provider: str | None = None  # To whom a router passed the request.
     system_fingerprint: str | None = None  # A server's name for its own configuration.

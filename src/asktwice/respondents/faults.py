@@ -57,12 +57,12 @@ def _no_quota(fault: Fault) -> bool:
 
 
 def is_flagged(fault: Fault) -> bool:
-    """Whether a moderator turned this prompt away, which says nothing of the server's health."""
+    """Whether content moderation rejected this prompt. That is no sign that the server is failing."""
     return 400 <= fault.status < 500 and _says(fault, _FLAGGED)
 
 
 def may_pass(fault: BaseException, has_answered: bool) -> bool:
-    """Whether to try again. An address at which nothing has ever listened is a mistake, not an outage."""
+    """Whether a fault may be temporary, and so worth a retry. An address that has never answered is taken as wrong."""
     if not isinstance(fault, Fault):
         return False
     if not fault.status:
@@ -129,7 +129,7 @@ def _refuses_key(fault: Fault) -> bool:
 
 
 def reason_to_stop(fault: Fault, cause: str, model: str, *, has_answered: bool, chat: bool) -> str | None:
-    """One line for a fault that every other request would meet too. `cause` is the fault, fit to be shown."""
+    """A message if every other request would fail in the same way, or else None. `cause` is safe to print."""
     if _no_quota(fault):
         return (
             f"The account has no quota left for {model} ({cause}). Add credit, and the same command resumes."

@@ -28,11 +28,10 @@ _LONGEST_STOP = max(map(len, NEXT_QUESTION))  # In characters, and so at most th
 
 
 class LocalModel:
-    """Making one reads the model's configuration. The weights load when it is first asked.
+    """A Hugging Face model. Creating one reads its configuration, and the weights load when it is first asked.
 
-    `template_args` go to the chat template. One that writes the date into its prompts is told that it is `today`.
-    The attribute `dtype` names the precision in use, which for "auto" is the one that the configuration states.
-    Without a `batch_size`, batches are sized from free memory.
+    `template_args` go to the chat template, and `today` is the date for a template that writes one. The attribute
+    `dtype` is the precision in use, with "auto" resolved. Without a `batch_size`, batches are sized from free memory.
     """
 
     def __init__(
@@ -64,7 +63,7 @@ class LocalModel:
 
     @cached_property
     def template(self) -> ChatTemplate:
-        """How its prompts are written."""
+        """The model's chat template, with the user's arguments."""
         return ChatTemplate(self.name, self.tokenizer, self.template_args, self.today)
 
     @cached_property
@@ -83,7 +82,7 @@ class LocalModel:
 
     @cached_property
     def stages(self) -> list["Stage"]:
-        """The routes by which the model writes, each proven against its plain forward pass."""
+        """How this model is batched at each length. Each route has been checked against the plain forward pass."""
         import torch
         import transformers
 
@@ -246,7 +245,7 @@ class LocalModel:
         return decode([token for token in tokens if self._shown[token]])
 
     def _opening(self, request: Request) -> str:
-        """The mark with which some chat templates open the thinking. It belongs to the reply."""
+        """The thinking tag with which the chat template ends the prompt, or "". It is stored as part of the reply."""
         return thinking.opened_by(self.template.rendered(request)) if self.template.exists else ""
 
     def _weigh(

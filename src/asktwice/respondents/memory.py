@@ -52,7 +52,7 @@ def is_lack_of_memory(error: BaseException) -> bool:
 
 @dataclass
 class Width:
-    """The most rows that are under way at once. It is halved whenever memory runs out."""
+    """The largest number of rows in a batch. It is halved whenever memory runs out."""
 
     rows: int
 

@@ -1,6 +1,6 @@
-"""The packed batch of long rows on a CPU. Each keeps its own keys and values, at its own length, and attends in turn.
+"""The packed batch for long rows on a CPU. Each row keeps its own keys and values, and attends separately.
 
-In slots, one long reply would make every row take its memory and its time.
+`SlottedBatch` gives every row the room of the longest, so there one long reply would cost all rows memory and time.
 """
 
 from collections.abc import Sequence
@@ -50,7 +50,7 @@ class _Row:
 
 
 class PackedBatch:
-    """A `Batch` whose rows come and go. A prompt takes over whatever beginning it shares with the one before it."""
+    """A `Batch` that rows can join at any step. A prompt reuses the prefix that it shares with the previous one."""
 
     logits: torch.Tensor
 

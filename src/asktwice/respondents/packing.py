@@ -81,6 +81,6 @@ AttentionInterface.register(_ATTENTION, _attend)
 
 
 def shared_start(prompt: Sequence[int], other: Sequence[int]) -> int:
-    """How many tokens a prompt can take over from another. It must read its last one itself, to get logits."""
+    """The length of the prefix that a prompt can reuse from another. Its last token is always run, to get logits."""
     most = min(len(prompt) - 1, len(other))
     return next((place for place in range(most) if prompt[place] != other[place]), most)

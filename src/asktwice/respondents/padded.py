@@ -24,10 +24,10 @@ def padded(rows: Sequence[Tokens], device: Any, *, left: bool) -> tuple[torch.Te
 
 
 class PaddedBatch:
-    """A `Batch` whose new prompts are read in a pass of their own, and then join the rows under way.
+    """A `Batch` that pads its rows on the left. New prompts get a forward pass of their own before they join.
 
-    One that `refills` drops the padding that no row needs any more. If its rows are all of `one_length`, the model is
-    given neither a mask nor positions, and counts for itself.
+    With `refills`, padding that no row needs any more is dropped. With `one_length` there is no padding, so the model
+    is given neither an attention mask nor positions.
     """
 
     logits: torch.Tensor

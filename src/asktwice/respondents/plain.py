@@ -1,4 +1,4 @@
-"""The plain forward pass over one whole text, with no cache and no padding. Every other route is held to it."""
+"""The plain forward pass over one whole text, with no cache or padding. Every other route is checked against it."""
 
 import inspect
 from collections.abc import Sequence

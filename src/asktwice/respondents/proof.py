@@ -1,4 +1,9 @@
-"""Holding a way of running a model to its plain forward pass, on a few short rows of one sentence."""
+"""Check that a way of batching gives the same logits as the plain forward pass, on four short rows.
+
+A fault passes unnoticed if it is within the tolerance, or shows only in long texts. Three known faults could hide in
+that way, and have exact checks: a layer with its own mask and a recurrent layer (both in `packing`), and positions that
+padding would shift (`Proof.can_shift`).
+"""
 
 import logging
 from bisect import bisect_left
@@ -30,11 +35,11 @@ class Trial(NamedTuple):
 
 
 class Proof:
-    """Trials on one model. `text` is the tokens of `SENTENCE`.
+    """The checks of one model's routes. `text` is `SENTENCE` as tokens.
 
-    Logits agree if they differ by a small share of what the prompt itself changes in them. That share is the square
-    root of the precision's epsilon, so half of the digits must hold: 0.03% in float32, 3% in float16, 9% in bfloat16.
-    A model that amplifies rounding is allowed more: three times what a change in its embeddings' last bit does.
+    The tolerance is a fraction of how much the logits change when the prompt changes. That fraction is the square root
+    of the precision's epsilon: 0.03% in float32, 3% in float16 and 9% in bfloat16. A model that amplifies rounding
+    errors is allowed three times the effect of changing the last bit of its embeddings, if that is more.
     """
 
     def __init__(self, model: Any, text: Tokens) -> None:
@@ -71,9 +76,10 @@ class Proof:
         return trial.gap <= max(self._tolerance, self._allowance)
 
     def allow_for(self, alone: Trial) -> None:
-        """Let routes differ about as much as the model's own cache makes a lone row differ, if that is little.
+        """Widen the tolerance to twice the gap of an unbatched row with the model's own cache, if that gap is small.
 
-        A recurrent layer has one formula for a whole text and another for a step, and they need not quite agree.
+        A recurrent layer has one formula for a whole text and another for a single step, and the two need not quite
+        agree.
         """
         if alone.gap <= self._effect * torch.finfo(torch.bfloat16).eps ** 0.5:
             self._allowance = 2 * alone.gap
@@ -93,10 +99,10 @@ class Proof:
         return trial
 
     def _run(self, route: Route) -> Trial:
-        """Do all that a batch is ever asked to: drop a row, reorder, fork a row, and let a prompt join late.
+        """Exercise everything that a batch must do: drop a row, reorder rows, copy a row, and add a prompt late.
 
-        The gap is that of the worst row at its median step. In half precision, rounding can send a single token to
-        another expert, whereas a fault stays with its row.
+        The gap is each row's median over steps, for the worst row. The median is used because in half precision
+        rounding can send one token to another expert of a mixture, whereas a real fault affects all steps of its row.
         """
         longest, middle, shortest, late = (p[-5:] if route.one_length else p for p in self._prompts)
         batch = route.empty_batch()
@@ -135,10 +141,10 @@ class Proof:
         return max(epsilon**0.5 * self._effect, 3 * median(map(_distance, nudged, one))) + own_rounding
 
     def can_shift(self) -> bool:
-        """Whether padding can go before a row: the model is told each token's position, or embeds none.
+        """Whether left padding is safe, which it is if the model accepts `position_ids` or adds no position embedding.
 
-        In half precision, a wrong position can hide within the tolerance. So this test is exact: without embedded
-        positions, a token that is given twice enters the first layer twice as the same bits.
+        In half precision a wrong position can hide within the tolerance, so this test is exact. Without position
+        embeddings, a token that is given twice enters the first layer as identical vectors.
         """
         model = self._model
         side = "decoder_" if model.config.is_encoder_decoder else ""
@@ -151,10 +157,11 @@ class Proof:
         return states is not None and torch.equal(states[0][0, 0], states[0][0, 1])
 
     def turning_points(self, window: int) -> list[int]:
-        """The lengths past which one row changes how the whole batch is computed, as under long-rope.
+        """The lengths beyond which one long row changes the results of the whole batch, as with long-rope (Phi-3.5).
 
-        No long text is read to find them. A masked token is given a far position, which changes no bit of the other
-        tokens' logits unless the model looks at the largest position in the batch. A third point is not sought.
+        To find them without running a long text, a masked token is given a high position. That leaves the other tokens'
+        logits exactly as they were, unless the model looks at the highest position in the batch. At most two are
+        returned.
         """
         model, row = self._model, self._prompts[1]
         if (

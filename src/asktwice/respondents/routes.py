@@ -1,4 +1,9 @@
-"""Choosing how a model is run: by the fastest route that proves itself, for each range of lengths."""
+"""Choose how to batch a model: for each range of lengths, the fastest route that passes the checks in `proof`.
+
+From fastest to slowest, with models that take them, the routes are: packed (Llama, Qwen3, Phi, Mixtral), padded (T5,
+Jamba, gpt-oss), padded without refilling (BART), prompts of one length (Mamba), one row at a time (MiniMax), and one
+whole text at a time with no cache (RWKV, RecurrentGemma).
+"""
 
 from collections.abc import Iterator
 from functools import cache, partial
@@ -19,12 +24,12 @@ PACKED, PLAIN = "packed", "one whole text at a time"
 
 
 def plain_stage(model: Any) -> Stage:
-    """The stage that needs no proof."""
+    """The slow fallback, which runs the plain forward pass itself and so needs no check."""
     return Stage(Route(PLAIN, partial(PlainBatch, model)), UNLIMITED, 0)
 
 
 def proven_stages(model: Any, proof: Proof, window: int) -> list[Stage]:
-    """The stages that a growing row goes through. On a CPU the model is left on oneDNN, if that proves itself too."""
+    """The stages that a growing row goes through. On a CPU it also switches to oneDNN, if that passes the checks."""
     turns = proof.turning_points(window) if window < UNLIMITED else []
     # Rows on the two sides of a turning point never share a batch, so each is computed as it would be alone.
     # Where there are more such points, only the rows before the first are batched.

@@ -24,13 +24,13 @@ _STANDARD = {"top_p", "presence_penalty", "frequency_penalty"}  # Those of OpenA
 
 
 def offered(extra: Mapping[str, Any]) -> dict[str, float]:
-    """The fields of a run's first request. Those that the user has set are the user's."""
+    """The neutral sampling fields for a run's first request, without those that the user set in `extra`."""
     return {name: value for name, value in NEUTRAL.items() if name not in extra}
 
 
 @dataclass
 class Sampling:
-    """The fields that go with a temperature. They are `settled` once a reply depends on them."""
+    """The sampling fields to send with a temperature. After the first reply they are `settled`, and cannot change."""
 
     fields: dict[str, float]
     settled: bool = False
@@ -46,10 +46,10 @@ class Sampling:
         return named or {one for one in self.fields if "penalty" in one and re.search(r"(?i)\bpenalt", words)}
 
     def give_way(self, words: str) -> None:
-        """Leave out what a refusal names, or everything if it names nothing.
+        """Drop the fields that a server's refusal names, treating all as named if it names none.
 
-        The fields that OpenAI does not define go first, since a refusal may also list those that it would take.
-        A refusal that names nothing may be a passing fault, so the first such leaves every field in.
+        Fields outside OpenAI's API are dropped first, because a refusal may also list the fields that it would accept.
+        A refusal that names nothing may be a temporary fault, so the first of those drops nothing.
         """
         if not (self.named_in(words) or self._tried_again):
             self._tried_again = True
@@ -62,6 +62,6 @@ class Sampling:
             self.fields = {name: value for name, value in self.fields.items() if name not in refused}
 
     def start_again(self) -> None:
-        """Offer every field again after a request has failed regardless, which shows that they were not to blame."""
+        """Restore the dropped fields. The request failed without them too, so they were not the cause."""
         if not self.settled:
             self.fields = self._first

@@ -87,10 +87,10 @@ class Server:
     def ask(
         self, requests: Sequence[Request], wrote: Callable[[int], None] = lambda tokens: None
     ) -> Generator[tuple[int, Reply], None, None]:
-        """Each request's position and its reply, as they arrive.
+        """Yield each request's position with its reply, as they arrive.
 
-        The first request goes alone, so a mistake costs one, and so do all until a reply has settled the sampling.
-        After that a new one starts only once an earlier reply has been taken, so no more than `concurrency` are
+        Requests go one at a time until a reply has settled the sampling fields, so a wrong setting costs only one
+        request. After that, a new request starts only when the caller has taken a reply, so at most `concurrency` are
         ever unsaved.
         """
         arrived: queue.SimpleQueue[tuple[int, Reply | BaseException]] = queue.SimpleQueue()

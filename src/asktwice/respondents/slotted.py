@@ -94,7 +94,7 @@ class _Pass(NamedTuple):
 
 
 class SlottedBatch:
-    """A `Batch` whose rows come and go. A prompt takes over whatever beginning it shares with the one before it."""
+    """A `Batch` that rows can join at any step. A prompt reuses the prefix that it shares with the previous one."""
 
     logits: torch.Tensor
 
@@ -185,7 +185,7 @@ class SlottedBatch:
 
 
 def _closed_up(slots: list[int]) -> tuple[list[int], list[tuple[int, ...]]]:
-    """The rows' slots once they are distinct and leave no gap, and the moves (to, from) that make them so."""
+    """Renumber the rows' slots so that they are distinct and have no gaps. Also returns the moves, as (to, from)."""
     count = len(slots)
     staying = {slot: row for row, slot in enumerate(slots) if slot < count}
     gaps = (slot for slot in range(count) if slot not in staying)

@@ -1,4 +1,4 @@
-"""The marks with which models set their thinking apart. A stored reply must keep them, so that it is never scored."""
+"""The tags that separate a model's thinking from its answer. Stored replies keep them, so that scoring can skip it."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The log-probability with which each prompt goes on in given ways, for forced choice."""
+"""Forced choice for a local model: the log-probability of each option as a continuation of the prompt."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +14,7 @@ from asktwice.respondents.memory import Width
 
 
 class Choice(NamedTuple):
-    """A prompt and the endings to weigh. `start` is how much of the model's window the prompt takes up."""
+    """A prompt and its `endings`, which are the options as tokens. `start` is the prompt's length in the window."""
 
     number: int
     prompt: Tokens
@@ -23,7 +23,7 @@ class Choice(NamedTuple):
 
     @property
     def last(self) -> int:
-        """How much of the window is taken up when the longest ending's last token is weighed."""
+        """The row's length when the last token of the longest ending is scored."""
         return self.start + max(map(len, self.endings)) - 1
 
 

@@ -186,7 +186,7 @@ def _ask(
         def keep(record: Record) -> None:
             if (sampling := served.accepted(manifest, record)) and sampling != manifest[served.SAMPLING]:
                 manifest[served.SAMPLING] = sampling
-                # First, so that no stored reply is without its settings.
+                # Write the manifest first, so that no reply is ever stored without its settings.
                 store.write_manifest(folder, manifest)
             append(record)
 
@@ -194,7 +194,8 @@ def _ask(
             materials = materials_of(folder, manifest, records, task)
             if is_finished(manifest, task, materials, records):
                 continue
-            check_size(manifest, {task.name: materials}, options.limit)  # Its features may be new.
+            # Check again, as listing may just have added features.
+            check_size(manifest, {task.name: materials}, options.limit)
             planned = questions(manifest, task, materials, options.limit)
             if not planned and room > 0:
                 if any("error" in records[key] for key in asked):
@@ -232,6 +233,6 @@ def _ask(
 
 
 def _rendered(respondent: Respondent, manifest: Manifest, question: Question) -> str:
-    """A question in full, as the model gets it. The text of one of the paper's items gives way to its id."""
+    """The full prompt as the model receives it. For one of the paper's items, the id replaces the text."""
     request = question.request(manifest)
     return respondent.rendered(replace(request, prompt=question.prompt.stand_in or request.prompt))

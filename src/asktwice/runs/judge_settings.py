@@ -16,7 +16,7 @@ _ON_THE_LINE = ("model", "base_url", "revision", "template_args")  # The others 
 
 
 def settings_of(options: RespondentOptions) -> dict[str, Any]:
-    """How these options ask a judge, as a line stores it under `settings`."""
+    """The judge's settings, as each line of judged.jsonl stores them under `settings`."""
     settings = {
         "temperature": 0.0 if options.temperature == "default" else options.temperature,
         "max_tokens": options.max_tokens or JUDGE_MAX_TOKENS,
@@ -28,7 +28,10 @@ def settings_of(options: RespondentOptions) -> dict[str, Any]:
 
 
 def recorded(line: Record) -> dict[str, Any]:
-    """The settings that a line holds. One without `settings` shows them only in what a server was sent."""
+    """The settings that a line of judged.jsonl records.
+
+    Older lines have no `settings`, so these are recovered from the fields that were sent to the server.
+    """
     known = {name: line.get(name) for name in _ON_THE_LINE}
     if "settings" in line or "sent" not in line:
         return known | line.get("settings", {})
@@ -43,9 +46,9 @@ def recorded(line: Record) -> dict[str, Any]:
 
 
 def check_same_judge(folder: Path, lines: Collection[Record], now: Mapping[str, Any]) -> None:
-    """Refuse a setting that differs from one that the lines record.
+    """Refuse to continue with settings other than those of the stored readings.
 
-    The cap may rise, since that changes no reply that ended by itself. A server may have another port.
+    Two changes are allowed: the server's port, and a higher token cap, which cannot alter a reply that had finished.
     """
     for before in map(recorded, lines):
         for name, value in now.items():
@@ -62,6 +65,7 @@ def check_same_judge(folder: Path, lines: Collection[Record], now: Mapping[str, 
 def _allows(name: str, before: Any, now: Any) -> bool:
     if name == "base_url" and before and now:
         before, now = without_port(before), without_port(now)
-    if name == "dtype" and now == AUTO:  # It is compared once the model has said what it stands for.
+    # "auto" is compared later, once the model has loaded and its precision is known.
+    if name == "dtype" and now == AUTO:
         return True
     return bool(now >= before if name == "max_tokens" else now == before)

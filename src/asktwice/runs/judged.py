@@ -16,7 +16,7 @@ from asktwice.runs.store import Record
 
 JUDGED, FORMAT = "judged.jsonl", 1
 LABEL = "model-labelled"
-# What a judge found, or that its own reply was unclear.
+# The values of `found`: an option, no option, or a reply of the judge's that could not be parsed.
 ANSWER, NONE, UNREADABLE = "answer", "none", "unreadable"
 
 
@@ -33,12 +33,12 @@ class _Required(BaseModel):
 
 
 def reply_hash(record: Record) -> str:
-    """What ties a reading to the very text that was read. A request that is asked again keeps its id."""
+    """A hash of the reply's text. The id alone would not do, since a request that is asked again keeps its id."""
     return hashlib.sha256(reply_text(record).encode()).hexdigest()[:16]
 
 
 def read_verdicts(folder: Path, records: Mapping[str, Record]) -> dict[str, Record]:
-    """The judge's lines about these replies, by id."""
+    """The lines of judged.jsonl that are about these replies, by reply id."""
     verdicts = {}
     for number, line in store.lines(folder / JUDGED):
         place = f"{folder / JUDGED}, line {number}"
@@ -67,7 +67,11 @@ def discard(folder: Path) -> None:
 
 @contextmanager
 def appending(folder: Path, replacing: bool) -> Iterator[Callable[[Record], None]]:
-    """A function that adds a line. Nothing is touched, and with `replacing` nothing is discarded, before the first."""
+    """Yield a function that appends a line to judged.jsonl.
+
+    The file is untouched until the first line arrives. With `replacing`, the earlier judge's readings are discarded at
+    that moment, so a new judge that fails at once costs nothing.
+    """
     with ExitStack() as opened:
         add = None
 

@@ -1,6 +1,7 @@
-"""Having a model say which option an undecided reply gives.
+"""Ask a second model, the judge, which option an undecided reply gives.
 
-It is shown no key, no thinking and no passage, so it has only the reply to go by.
+The judge sees the question and the reply, but not the answer key, the passage or any thinking. So it cannot work out
+the right answer, and has to report what the reply says.
 """
 
 import json
@@ -44,10 +45,11 @@ _WRAPPING = " \t.!。*_`\"'“”„«»"
 
 
 def judge_run(run: ScoredRun, options: RespondentOptions, replacing: bool = False) -> str | None:
-    """Ask about each undecided reply that has no reading yet, and store the readings as they arrive.
+    """Ask the judge about each undecided reply that it has not read yet, and store the readings as they arrive.
 
-    With `replacing`, `run` was read without its judge, whose readings stay until this one has given its first.
-    Returns what went wrong, if some requests failed. The caller holds the folder's lock.
+    With `replacing`, `run` was loaded without the earlier judge's readings. Those stay on disk until the new judge has
+    given its first. Returns a message if some requests failed, and otherwise None. The caller must hold the folder's
+    lock.
     """
     settings, earlier = settings_of(options), next(iter(run.verdicts.values()), {})
     about = {
@@ -101,9 +103,9 @@ def judge_run(run: ScoredRun, options: RespondentOptions, replacing: bool = Fals
 
 
 def _cases(run: ScoredRun, cap: int) -> list[tuple[str, str, tuple[str, ...]]]:
-    """The id, the judge's prompt and the options of each reply that waits for a reading.
+    """The id, the judge's prompt and the options of each reply that the judge has yet to read.
 
-    A reading that was cut off at a lower cap is asked again, so that all are as this cap would give them.
+    This includes replies for which the judge was cut off at a lower token cap, so that all readings reflect one cap.
     """
     scorer, done = Scorer(run.manifest), run.corrected | run.verdicts.keys()
     again = {
@@ -152,9 +154,9 @@ def _line(key: str, record: Record, about: Record, reply: Reply, answers: Sequen
 
 
 def verdict(text: str, answers: Sequence[str]) -> tuple[str, str | None]:
-    """What a judge found, and the option if it found one.
+    """Parse the judge's reply into ANSWER, NONE or UNREADABLE, and the option if there is one.
 
-    Only a line that holds nothing else counts. In a sentence, "No, it gives no answer" would pass for a no.
+    An option counts only on a line of its own. Otherwise "No, it gives no answer" would be read as the option no.
     """
     meanings: dict[str, tuple[str, str | None]] = {_bare(one): (ANSWER, one) for one in answers}
     meanings[_word_for_none(answers)] = (NONE, None)

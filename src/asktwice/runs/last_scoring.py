@@ -1,7 +1,7 @@
-"""What a large run's last scoring said, for a resumed run in which nothing has changed.
+"""A cache of a large run's printed summary, for when `run` is repeated and has nothing left to ask.
 
-Replies that all differ take minutes to read, and the same code makes the same of the same files. No reading is kept:
-`score` and every report read the raw replies afresh.
+Scoring many different replies takes minutes, and gives the same summary as long as the files and the code are
+unchanged. Only the summary is cached: `score` and every report read the raw replies afresh.
 """
 
 import hashlib
@@ -20,13 +20,13 @@ _FOLDER = " {folder}/"  # A run gets shared, so the file names no path.
 
 
 def remember(folder: Path, names: Iterable[str], summary: str) -> None:
-    """Keep the summary of a scoring that read or wrote the files of these names."""
+    """Store a summary, with a hash of the run's files that have these names."""
     kept = {"state": _state(folder, names), "summary": summary.replace(f" {folder}{os.sep}", _FOLDER)}
     write_atomically(folder / LAST_SCORING, json.dumps(kept, indent=1) + "\n")
 
 
 def recalled(folder: Path, names: Iterable[str]) -> str | None:
-    """That summary, if those files and asktwice itself are still the same to the byte."""
+    """The stored summary if those files and asktwice's code are unchanged, and otherwise None."""
     try:
         kept = json.loads((folder / LAST_SCORING).read_bytes())
         state, summary = kept["state"], str(kept["summary"])
@@ -36,7 +36,7 @@ def recalled(folder: Path, names: Iterable[str]) -> str | None:
 
 
 def _state(folder: Path, names: Iterable[str]) -> str:
-    """A hash of all that a summary depends on, down to whether it names flags or arguments."""
+    """A hash of all that a summary depends on, including whether messages name flags or Python arguments."""
     code = sorted(path for path in _PACKAGE.rglob("*") if path.suffix in (".py", ".csv", ".toml"))
     files = [*code, *(folder / name for name in names)]
     digests = [hashlib.sha256(path.read_bytes()).hexdigest() if path.exists() else "" for path in files]

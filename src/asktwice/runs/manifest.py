@@ -86,9 +86,10 @@ def _reword(tasks: dict[str, Settings], paraphrases: list[Paraphrase]) -> None:
 
 
 def _format(manifest: Manifest, tasks: dict[str, Settings]) -> int:
-    """The oldest format that holds a run with these tasks.
+    """The lowest format number under which this run is safe to read.
 
-    A reader of format 1 would pool wordings, ask a trial only once, or resume with the server's own sampling.
+    A release that knows only format 1 would pool the paraphrases, ignore the repetitions of a task about concepts, or
+    resume without the sampling fields. Format 2 makes it refuse such a run.
     """
     newer = (
         settings.get("paraphrases") or (settings.get("repetitions") and TASKS[name].asking.repetitions == 1)
@@ -131,7 +132,7 @@ def _version(package: str) -> str | None:
 
 
 def continued(folder: Path, stored: Manifest, wanted: Manifest, records: dict[str, Record]) -> Manifest:
-    """The stored manifest with the wanted tasks added. A setting is fixed once a reply depends on it."""
+    """The stored manifest with the wanted tasks added. Refuses a change to a setting that a stored reply used."""
     begun = store.begun_tasks(records)
     if not begun:
         return wanted
@@ -142,7 +143,8 @@ def continued(folder: Path, stored: Manifest, wanted: Manifest, records: dict[st
         if (setting, now) not in (("revision", None), ("dtype", AUTO)):
             _same(folder, setting, before, now)
     levels = stored.get("conditions", {})
-    for name in levels.keys() & wanted["conditions"].keys():  # Or the replies so far would change sides.
+    # Another level would relabel the replies already stored.
+    for name in levels.keys() & wanted["conditions"].keys():
         _same(folder, f"the condition {name}", levels[name], wanted["conditions"][name])
     if any("concepts" in TASKS[task].takes for task in begun) and "concepts" in wanted:
         _same(folder, "concepts", list(stored["concepts"].items()), list(wanted["concepts"].items()))
@@ -151,7 +153,7 @@ def continued(folder: Path, stored: Manifest, wanted: Manifest, records: dict[st
     for task in sorted(begun & set(wanted["tasks"])):
         for setting, now in wanted["tasks"][task].items():
             before = stored["tasks"][task].get(setting)
-            # Sets may be added, as no reply used them.
+            # The column `item_set` may be added later, since it affects no prompt.
             if setting == "items" and before and ITEM_SET not in before[0]:
                 now = [{name: value for name, value in item.items() if name != ITEM_SET} for item in now]
             _same(folder, f"{setting} for {task}", before, now)
@@ -167,7 +169,11 @@ def continued(folder: Path, stored: Manifest, wanted: Manifest, records: dict[st
 
 
 def _repeated_as_begun(stored: dict[str, Settings], wanted: dict[str, Settings]) -> dict[str, Settings]:
-    """Where a stored task has no entry for repetitions, the command that began the run repeated only the others."""
+    """Let an older run resume with the command that began it.
+
+    `--repetitions` once applied only to comprehension. If a stored task about concepts has no entry for repetitions, it
+    was asked once despite that flag, and must go on being asked once.
+    """
     if not any(TASKS[name].asking.repetitions > 1 for name in wanted.keys() & stored.keys()):
         return wanted
     return {

@@ -30,7 +30,8 @@ def materials_of(folder: Path, manifest: Manifest, records: dict[str, Record], t
         every = dict.fromkeys(feature for some in by_category.values() for feature in some)
         return replace(materials, features=list(every), category_features=by_category)
     if settings.get("features_from"):
-        # A borrowed list lends only its questions. Its cells would put the lender's structure in the matrix.
+        # Borrow only the features to ask about. Borrowing which concepts have them would copy the other respondent's
+        # structure into this model's matrix.
         return replace(materials, features=settings["features"])
     if task.lists_features or "features_from" in task.takes:
         listed = transcription(folder, manifest, records)[PHRASE_COLUMNS]
@@ -90,7 +91,7 @@ def _read(path: Path, manifest: Manifest) -> pd.DataFrame:
 
 
 def borrowed_features(source: Table, top: int | None) -> tuple[str, list[str]]:
-    """Who listed them, and the features, most listed first: those of "gpt3", of a run's folder or of a table."""
+    """Read the features of "gpt3", a run or a table. Returns the source's name and the features, most listed first."""
     if features.names_gpt3(source):
         return GPT3, features.most_listed(None, top)
     if isinstance(source, pd.DataFrame) or Path(source).is_file():

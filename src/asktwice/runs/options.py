@@ -101,7 +101,7 @@ class Options(RespondentOptions):
         return value is not None and value is not False
 
     def chosen_tasks(self) -> list[Task]:
-        """The tasks to ask, in order, with the names of groups spelt out."""
+        """The tasks to ask, in order, with "all" and "features" expanded."""
         needed = [task for task in TASKS.values() if not (self._borrows_features and task is LISTER)]
         groups = {
             task.alias: [one for one in needed if one.alias == task.alias] for task in needed if task.alias

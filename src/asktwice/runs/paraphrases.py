@@ -29,7 +29,7 @@ class Paraphrase(NamedTuple):
 
 
 def read_paraphrases(path: Table) -> list[Paraphrase]:
-    """Read a table with the columns `paraphrase` and `template`. A name keeps its first spelling."""
+    """Read a table with the columns `paraphrase` and `template`. Names that differ only in case are one name."""
     sheet = only_sheet(path, _COLUMNS)
     refuse_second_header(sheet)
     names, templates = (
@@ -47,7 +47,7 @@ def read_paraphrases(path: Table) -> list[Paraphrase]:
 
 
 def by_task(paraphrases: list[Paraphrase], tasks: Mapping[str, Placeholders]) -> dict[str, dict[str, str]]:
-    """Each task's templates by name. A template rewords those of the `tasks` whose placeholders it has."""
+    """For each task, its templates by name. A template goes to every task whose placeholders it uses."""
     found: dict[str, dict[str, str]] = {task: {} for task in tasks}
     for place, name, template in paraphrases:
         faults = {task: rule.fault(template) for task, rule in tasks.items()}

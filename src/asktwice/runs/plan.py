@@ -67,9 +67,10 @@ def size(manifest: Manifest, task: Task, materials: Materials, limit: int | None
 
 
 def is_finished(manifest: Manifest, task: Task, materials: Materials, records: dict[str, Record]) -> bool:
-    """Whether a task has as many replies as it has questions, so that it need not be planned again.
+    """Whether a task has a reply to every question, so that it need not be planned again.
 
-    Its settings were fixed by its first reply. Only a run's own features can have been edited since.
+    Counting is enough, because the settings cannot change after the first reply. The exception is a task that depends
+    on the run's features.csv, which the user may have edited.
     """
     planned = manifest["planned"].get(task.name)
     if planned is None or materials.listed is not None:
@@ -78,10 +79,11 @@ def is_finished(manifest: Manifest, task: Task, materials: Materials, records: d
 
 
 def check_size(manifest: Manifest, chosen: Mapping[str, Materials], limit: int | None) -> None:
-    """Refuse tasks that have too many questions between them. What a run has planned before, it may plan again."""
+    """Refuse tasks whose requests together exceed MOST_REQUESTS. A task that the run has planned before is exempt."""
     sizes = {}
     for name, materials in chosen.items():
-        at_least = replace(materials, features=materials.features or [""])  # They may be still to list.
+        # Count at least one feature, as listing may not have run yet.
+        at_least = replace(materials, features=materials.features or [""])
         count, before = size(manifest, TASKS[name], at_least, limit), manifest["planned"].get(name)
         if before is None or not (limit or count <= before):
             sizes[name] = count

@@ -19,12 +19,12 @@ _LONG_REPLY = 8  # Words. Sampling seldom gives a reply of this length three tim
 
 
 def respondent_name(manifest: Manifest) -> str:
-    """The name under which a run is reported. It differs between the modes, so they are never mixed."""
+    """The name under which a run is reported. Forced choice gets a suffix, so that the modes are never pooled."""
     return manifest["name"] + (f" ({store.FORCED_CHOICE})" if manifest["mode"] == store.FORCED_CHOICE else "")
 
 
 def group_name(manifest: Manifest, paraphrase: str = "") -> str:
-    """That name with the run's conditions, and with one of its wordings."""
+    """The respondent's name with its levels of the conditions, as in "my-model (reasoning=on)"."""
     wording = {PARAPHRASE: paraphrase} if paraphrase else {}
     return labelled(respondent_name(manifest), manifest.get("conditions", {}) | wording)
 
@@ -76,7 +76,7 @@ def properties(manifest: Manifest, records: dict[str, Record], verdicts: dict[st
 
 
 def _repetitions(task: str, settings: dict[str, Any]) -> list[int]:
-    """Their number, for a task that was repeated and usually is not."""
+    """The number of repetitions as a list of one, if this task is normally asked once. Otherwise an empty list."""
     return (
         [settings["repetitions"]]
         if settings.get("repetitions") and TASKS[task].asking.repetitions == 1
@@ -97,7 +97,7 @@ def _served_by(records: dict[str, Record]) -> list[str]:
 
 
 def notes(manifest: Manifest, records: dict[str, Record], corrected: int) -> Iterator[str]:
-    """Sentences that must stand beside the results."""
+    """The caveats that a report must show about this run."""
     name, tasks, replied = group_name(manifest), manifest["tasks"], store.answered(records)
     done = Counter(record["task"] for record in replied.values())
     failed = Counter(record["task"] for record in records.values() if "error" in record)

@@ -28,19 +28,19 @@ RULES, JUDGE, USER = "rules", "judge", "user"
 
 @dataclass(frozen=True)
 class ScoredRun:
-    """A run in memory. A reply's reading is the user's correction, else the rules', else a judge's."""
+    """A run in memory. A user's correction overrules the rules, and a judge fills in where they are undecided."""
 
     folder: Path
     manifest: Manifest
-    stored: dict[str, Record]  # As they came.
-    records: dict[str, Record]  # As they are read: see `untangled`.
+    stored: dict[str, Record]  # The records exactly as they were stored.
+    records: dict[str, Record]  # The same, with thinking told apart from the reply by `untangled`.
     readings: dict[str, Reading]
     corrected: frozenset[str]
     verdicts: dict[str, Record]  # A judge's lines about the replies that the rules leave undecided.
     sheets: review.Sheets
 
     def read_by(self, keys: Iterable[str]) -> dict[str, list[str]]:
-        """The column that says whose reading each reply has. A run that only the rules have read goes without it."""
+        """The column `read_by` (rules, judge or user) for these replies. Empty if only the rules have read the run."""
         if not (self.corrected or self.verdicts):
             return {}
         whose = {key: JUDGE for key, verdict in self.verdicts.items() if verdict["found"] == judged.ANSWER}
@@ -48,7 +48,7 @@ class ScoredRun:
         return {READ_BY: [whose.get(key, RULES) for key in keys]}
 
     def notes(self) -> tuple[str, ...]:
-        """Sentences that must stand beside the results."""
+        """The caveats that a report must show about this run."""
         name = provenance.group_name(self.manifest)
         return (
             *provenance.notes(self.manifest, self.stored, len(self.corrected)),
@@ -82,7 +82,7 @@ class ScoredRun:
         )
 
     def tabulated(self, task: str, replies: pd.DataFrame) -> Responses:
-        """What a task makes of its table of replies."""
+        """Turn a task's table of replies into `Responses`, with the run's conditions."""
         if replies.empty:
             return Responses()
         materials = materials_of(self.folder, self.manifest, self.records, TASKS[task])
@@ -143,7 +143,7 @@ def read_run(path: str | PathLike[str]) -> Responses:
 
 
 def responses_of(run: ScoredRun) -> Responses:
-    """The shared tables of a scored run."""
+    """A scored run as `Responses`, which every analysis takes."""
     about = Responses(
         categories={concept: kind for concept, kind in run.manifest.get("concepts", {}).items() if kind},
         provenance=provenance.properties(run.manifest, run.records, run.verdicts),

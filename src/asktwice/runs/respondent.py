@@ -36,16 +36,16 @@ class Respondent(Protocol):
     def ask(
         self, requests: Sequence[Request], wrote: Callable[[int], None]
     ) -> Generator[tuple[int, Reply], None, None]:
-        """Each request's position and its reply. `wrote` is told of tokens as they are written."""
+        """Yield each request's position with its reply. `wrote` is called with the number of new tokens."""
 
     def rendered(self, request: Request) -> str:
-        """A request in the last form that can be seen from here."""
+        """The request as the model will receive it, as far as we can know that."""
 
 
 class RespondentOptions(Arguments):
-    """Those arguments of `asking.run` that hold whatever is asked."""
+    """The arguments of `asking.run` that say which model to ask and how, whatever the task."""
 
-    # The options that only some respondents can follow: the value that asks nothing, and who can follow another.
+    # Options that only some backends support: each option's default, and the backends that accept another value.
     only_for: ClassVar[dict[str, tuple[object, tuple[str, ...]]]] = {
         "base_url": (None, (SERVER,)),
         "extra": (None, (SERVER,)),
@@ -109,9 +109,10 @@ class RespondentOptions(Arguments):
     def respondent(
         self, revision: str | None, today: date, *, dtype: str | None = None, sampling: Sampling | None = None
     ) -> Respondent:
-        """The model, ready to be asked.
+        """Build the respondent that these options describe.
 
-        A local one keeps to `revision` unless the options name another, and to `dtype` if that is given.
+        `revision` and `dtype` are those of a run that is being resumed, and apply to a local model. A revision in the
+        options takes precedence.
         """
         if callable(self.model):
             return Function(self.model, self.model_name)
@@ -192,7 +193,7 @@ def _check_json(name: str, fields: Mapping[str, Any] | None, example: str) -> No
 
 
 def without_port(address: str) -> str:
-    """What must stay the same of a server's address. A restarted server often gets another port."""
+    """A server's address without its port, which often changes when the server restarts."""
     return re.sub(r":\d+(?=/|$)", "", address, count=1)
 
 

@@ -66,7 +66,7 @@ def _sheet(path: Path) -> pd.DataFrame:
 
 
 def corrected_rows(sheets: Sheets) -> pd.DataFrame:
-    """The rows of corrections.csv, then those filled into review.csv. A later correction blanks an earlier."""
+    """The rows of corrections.csv, then those filled into review.csv. If an id has two corrections, the last stays."""
     filled = sheets[REVIEW].query("correction != ''")
     rows = pd.concat([sheets[CORRECTIONS], filled], ignore_index=True).fillna("").drop_duplicates()
     overruled = (

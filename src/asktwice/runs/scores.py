@@ -102,16 +102,17 @@ def _judge(judge: Any, asking: dict[str, Any]) -> RespondentOptions | None:
 
 
 def scores_destination(folder: Path, force: bool) -> Destination:
-    """A run's folder as the place of its two tables of scores."""
+    """The `Destination` through which scores.csv and counts.csv are written."""
     return Destination(folder, "score", force, Mark(store.MANIFEST))
 
 
 def write_scores(
     folder: Path, force: bool, also: Iterable[Path] = (), stored: dict[str, Record] | None = None
 ) -> str:
-    """`score`, for a caller that holds the folder's lock.
+    """Score a run and write its tables, for a caller that already holds the folder's lock. Returns the summary.
 
-    A refusal names `also`, which `force` would replace too. `stored` are the run's records, if they have been read.
+    `also` are other files that `force` would replace, to be named if writing is refused. `stored` are the run's
+    records, if the caller has read them already.
     """
     run = load_run(folder, stored=stored)
     sheets, waiting = review.updated_sheets(
@@ -134,7 +135,7 @@ def write_scores(
 
 
 def scores_after_asking_nothing(folder: Path, force: bool, stored: dict[str, Record]) -> str:
-    """`write_scores`, unless it would read and write exactly what it did the last time."""
+    """The cached summary if nothing has changed since the last scoring, and otherwise `write_scores`."""
     return last_scoring.recalled(folder, _READ_OR_WRITTEN) or write_scores(folder, force, stored=stored)
 
 
@@ -226,7 +227,10 @@ def _pack(run: ScoredRun, target: Path, force: bool) -> None:
 def _copy_destination(
     target: Path, manifest: Manifest, stored: dict[str, Record], force: bool
 ) -> Destination:
-    """A copy may be all that is left of a run, so only the same run, grown or corrected, replaces it."""
+    """The `Destination` of a packed copy, which only the same run may overwrite.
+
+    A copy may be all that is left of a run. The run is identified by its model, its seed and its first reply.
+    """
     first = next(iter(store.answered(stored).values()), None)
     identity = store.reply_id(manifest["model"], {"seed": manifest["seed"], "first": first})
     return Destination(target, f"score --pack {identity}", force)
@@ -239,7 +243,7 @@ def _at_risk_in_a_copy(folder: Path, target: str | PathLike[str] | None) -> Iter
 
 
 def _unquoted(record: Record, prompt: str | None) -> Record:
-    """A record with markers where it copies the passage or the question of `prompt`, a paper's item."""
+    """A record with markers such as [passage] wherever it quotes `prompt`, which is one of the paper's items."""
     if not prompt:
         return record
     *passage, question = sentences(prompt)
@@ -248,7 +252,8 @@ def _unquoted(record: Record, prompt: str | None) -> Record:
         text = re.sub(
             re.escape(question), "[question]?", without_passage(text, key_of(prompt)), flags=re.IGNORECASE
         )
-        # Thinking goes through a passage sentence by sentence. After it, such a sentence may be the answer.
+        # Thinking often quotes the passage sentence by sentence, so hide those too. In the reply itself such a sentence
+        # may be the answer, and must stay.
         thinking, answer, rest = text.rpartition(visible_text(text)) if visible_text(text) else (text, "", "")
         for sentence in passage:
             thinking = re.sub(re.escape(sentence.rstrip(".")), "[sentence]", thinking, flags=re.IGNORECASE)

@@ -10,7 +10,7 @@ from asktwice.runs import store
 from asktwice.runs.store import Manifest, Record
 
 SAMPLING = "sampling"  # The name of the manifest's field, and of the property that puts it in words.
-OLLAMA = "fp_ollama"  # The system fingerprint of its every reply.
+OLLAMA = "fp_ollama"  # Ollama gives every reply this system fingerprint.
 _OLLAMA_IGNORES = ("top_k", "min_p", "repeat_penalty")
 _MOST_NAMED = 5
 
@@ -20,7 +20,7 @@ def _had_temperature(record: Record) -> bool:
 
 
 def sampling_of(manifest: Manifest, records: dict[str, Record]) -> Sampling | None:
-    """The fields with which a run goes on. None for a run that was begun without any."""
+    """The sampling fields to send in this run. None for an older run that began without any."""
     if SAMPLING not in manifest:
         return None
     if any(map(_had_temperature, records.values())):
@@ -29,7 +29,7 @@ def sampling_of(manifest: Manifest, records: dict[str, Record]) -> Sampling | No
 
 
 def accepted(manifest: Manifest, record: Record) -> dict[str, Any] | None:
-    """The manifest's entry for sampling, as a reply bears it out. None if the reply says nothing of it."""
+    """Which sampling fields the server accepted and refused, judging by one reply. None if the reply cannot show."""
     if not (SAMPLING in manifest and _had_temperature(record)):
         return None
     names, sent = offered(manifest["extra"]), record["sent"]
@@ -53,7 +53,7 @@ def _counted(values: Counter[str]) -> str:
 
 
 def _fields_sent(replied: Mapping[str, Record]) -> dict[str, Any]:
-    """The sampling fields that went with a temperature, the user's included."""
+    """The sampling fields that were sent with a temperature, including those from `extra`."""
     sent: dict[str, Any] = next(
         (record["sent"] for record in replied.values() if _had_temperature(record)), {}
     )
@@ -93,7 +93,7 @@ def _sampling(manifest: Manifest, replied: Mapping[str, Record]) -> Iterator[str
 
 
 def notes(name: str, manifest: Manifest, replied: Mapping[str, Record]) -> Iterator[str]:
-    """Sentences on whatever the route may have done to the results."""
+    """Caveats about how the server, or a router in front of it, may have affected the results."""
     providers, systems = (tally(replied.values(), field) for field in ("provider", "system_fingerprint"))
     if manifest["mode"] == store.GENERATED and any(
         "vector" not in record and record.get("sent", {}).get("temperature") != 0

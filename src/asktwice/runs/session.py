@@ -1,4 +1,4 @@
-"""Asking the open questions of one task, and storing each reply as it arrives."""
+"""Ask those questions of a task that have no reply yet, and store each reply as it arrives."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -33,7 +33,7 @@ def ask_task(
     records: dict[str, Record],
     append: Callable[[Record], None],
 ) -> None:
-    """Ask `pending`, adding each record to `records`. `prompts` has those of the whole task, by id."""
+    """Ask `pending`, adding each record to `records`. `prompts` has the task's prompts by id, to rebuild chats."""
     task = pending[0].task
     replied = store.answered(records, task.name)
     chats: defaultdict[int | None, list[tuple[str, str]]] = defaultdict(list)
@@ -75,7 +75,7 @@ def ask_task(
 
 
 def _waves(pending: list[Question]) -> list[list[Question]]:
-    """Groups that can be asked at once: the next turn of every chat, and the turn after that."""
+    """Split questions into groups that can be asked at once: the next turn of every chat, then the turn after."""
     waves: defaultdict[int, list[Question]] = defaultdict(list)
     turns: Counter[int | None] = Counter()
     for question in pending:
@@ -111,7 +111,11 @@ def _stop_if_ragged(question: Question, vector: list[float], first: Record) -> N
 
 
 def _watched_for_thinking(manifest: Manifest, records: dict[str, Record], replies: int) -> bool:
-    """Whether a task's next replies stop the run by thinking. To resume a run that has thought is to accept that."""
+    """Whether to stop the run if its next replies contain thinking although that was switched off.
+
+    Only a task's first replies from a server are checked. A user who resumes after such a stop has accepted the
+    thinking, so a run that already holds some is not checked again.
+    """
     early = manifest["backend"] == store.SERVER and replies < FIRST_REPLIES
     return early and switched_off(manifest) and not how_many_think(store.answered(records).values())
 

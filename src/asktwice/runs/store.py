@@ -102,7 +102,7 @@ def read_records(folder: Path) -> dict[str, Record]:
 
 def lines(path: Path) -> Iterator[tuple[int, Any]]:
     """The number and the value of each whole line of a file of JSON lines. A damaged line's value is None."""
-    # What follows the last newline is nothing, or a line that a kill interrupted.
+    # Skip what follows the last newline: it is empty, or a line that was interrupted.
     for number, line in enumerate(_content(path).split(b"\n")[:-1], start=1):
         if line.strip():
             yield number, _parsed(line)
@@ -113,7 +113,8 @@ def _parsed(line: bytes) -> Any:
         return from_json(line)  # It is several times faster, and shares repeated strings.
     except ValueError:
         try:
-            return json.loads(line)  # Only this takes the half of a surrogate pair in which a reply may end.
+            # Unlike from_json, this accepts a reply that ends in half of a surrogate pair.
+            return json.loads(line)
         except ValueError:
             return None
 
@@ -142,7 +143,7 @@ def begun_tasks(records: dict[str, Record]) -> set[str]:
 
 
 def state(folder: Path) -> list[tuple[int, int]]:
-    """The size and time of the files of replies. Records that were read in the same state need no second reading."""
+    """The size and modification time of each file of replies, to tell whether they need reading again."""
     found = (path.stat() for name in (PACKED_REPLIES, REPLIES) if (path := folder / name).exists())
     return [(one.st_size, one.st_mtime_ns) for one in found]
 

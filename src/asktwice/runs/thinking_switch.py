@@ -11,7 +11,7 @@ from asktwice.runs.store import SERVER, Manifest, Record
 
 
 class Switch(NamedTuple):
-    """A way to switch thinking off: the option of `run` that takes it, its value, and who understands it."""
+    """A way to switch thinking off: the argument of `run`, its value, and the servers that understand it."""
 
     argument: str
     fields: dict[str, Any]
@@ -21,7 +21,7 @@ class Switch(NamedTuple):
         return json_option(self.argument, json.dumps(self.fields))
 
     def is_set(self, manifest: Manifest) -> bool:
-        """Whether a run's requests have it."""
+        """Whether the run sends this switch."""
         given = manifest.get(self.argument) or {}
         if self.argument == "template_args":
             given = given or manifest.get("extra", {}).get("chat_template_kwargs")
@@ -33,7 +33,7 @@ EFFORT = Switch("extra", {"reasoning_effort": "none"}, "Ollama, OpenAI and Gemin
 ROUTER = Switch("extra", {"reasoning": {"effort": "none"}}, "OpenRouter")
 DEEPSEEK = Switch("extra", {"thinking": {"type": "disabled"}}, "DeepSeek")
 _ADVISED = (TEMPLATE, EFFORT, ROUTER, DEEPSEEK)
-# These too show that thinking was to be off.
+# Other switches that users send. We recognise these but do not recommend them.
 _OTHERS = (
     TEMPLATE._replace(fields={"thinking": False}),
     ROUTER._replace(fields={"reasoning": {"enabled": False}}),
@@ -49,13 +49,13 @@ def _holds(given: Any, wanted: Any) -> bool:
 
 
 def switched_off(manifest: Manifest) -> bool:
-    """Whether a run asks for no thinking, in any server's words."""
+    """Whether the run sends any known switch for turning thinking off."""
     in_prompt = "/no_think" in (manifest.get("system") or "")
     return in_prompt or any(switch.is_set(manifest) for switch in (*_ADVISED, *_OTHERS))
 
 
 def _own_switch(manifest: Manifest, replies: Collection[Record]) -> Switch | None:
-    """The switch of a server that its replies or its address give away."""
+    """The right switch for this server, if its replies or its address reveal which server it is."""
     fingerprints, address = " ".join(tally(replies, "system_fingerprint")), manifest.get("base_url") or ""
     if tally(replies, "provider"):
         return ROUTER
@@ -70,7 +70,7 @@ def _own_switch(manifest: Manifest, replies: Collection[Record]) -> Switch | Non
 
 
 def how_to_switch_off(manifest: Manifest, replies: Collection[Record]) -> str:
-    """Advice that begins in lower case. An unknown server gets each switch that the run has not tried."""
+    """A clause that tells the user which switch to give. For an unknown server it lists all that are untried."""
     own = _own_switch(manifest, replies)
     untried = [one for one in ([own] if own else _ADVISED) if not one.is_set(manifest)]
     if not untried:

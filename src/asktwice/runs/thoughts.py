@@ -1,4 +1,4 @@
-"""Telling thinking from the reply where a server has not, by what it did in the rest of the run."""
+"""Separate thinking from the reply where a server got that wrong, judging by the run's other replies."""
 
 from collections.abc import Collection
 
@@ -18,14 +18,15 @@ def only_reasoning(record: Record) -> bool:
 
 
 def whole_text(record: Record) -> str:
-    """What a reply says, where there is no run to compare it with."""
+    """The text of one reply taken by itself. A finished reply that came only as reasoning counts as the text."""
     return str(record["reasoning"]) if only_reasoning(record) else record.get("text") or ""
 
 
 def how_many_think(replies: Collection[Record]) -> int:
-    """The number of replies with any thinking, shown or only counted. The two tags of an empty thought are none.
+    """The number of replies with any thinking, whether the server sent its text or only a count of its tokens.
 
-    Where the server files whole replies as reasoning, that is thinking only beside an answer.
+    An empty pair of thinking tags does not count. Some servers put whole replies in the field for reasoning. If any of
+    these replies looks like that, reasoning counts as thinking only where an answer comes with it.
     """
     misfiles = any(map(only_reasoning, replies))
 
@@ -38,11 +39,14 @@ def how_many_think(replies: Collection[Record]) -> int:
 
 
 def untangled(records: dict[str, Record]) -> dict[str, Record]:
-    """The records as they are to be read. What is stored stays as it came.
+    """The records as they should be scored, with two mistakes of servers repaired. Stored records are not changed.
 
-    A server that looks for the end of a thought, from a model that writes none, files the whole reply as reasoning.
-    That is then the text, unless some reply of the run has both: there, reasoning alone is a thought without an answer.
-    Where most replies close a thought that the prompt had opened, one cut off before that gets the opening tag.
+    First, a server that waits for the end of a thought puts the whole reply under `reasoning` if the model never writes
+    one. That reasoning becomes the text, unless another reply of the run has both fields, which shows that the server
+    does separate them.
+
+    Second, some chat templates open the thought in the prompt, so replies have only the closing tag. If most finished
+    replies look like that, one that was cut off before any tag is all thinking, and gets the opening tag.
     """
     replied = store.answered(records)
     separates = any(record.get("reasoning") and record.get("text") for record in replied.values())

@@ -69,9 +69,9 @@ def schedule(
 
 
 def _settings(options: Mapping[str, Any], materials: Materials) -> Settings:
-    """What a run records of its design. None stands for the paper's choice, as in runs that had no other.
+    """The entries that a run's manifest records for this task.
 
-    The paper's items are stored without their text.
+    None means the paper's choice, which keeps older manifests valid. The paper's items are stored without their text.
     """
     if options["items"] is None:
         items = _records(answer_key()[["item", "fingerprint", "answer"]])
@@ -133,7 +133,7 @@ def _prompts(plan: Plan) -> Iterator[Prompt]:
 
 
 def _whole(setting: str, paraphrase: str) -> str:
-    """A setting's template around a paraphrase. The options are named once."""
+    """Insert a paraphrase into a setting's template, without listing the options twice."""
     setting = setting.replace(" ({options})", "") if "{options}" in paraphrase else setting
     return setting.replace("{prompt}", paraphrase)
 
@@ -198,7 +198,7 @@ def _tabulate(replies: pd.DataFrame, materials: Materials) -> Responses:
 
 
 def _with_their_items(exported: pd.DataFrame, materials: Materials) -> tuple[pd.DataFrame, Materials]:
-    """An export's rows hold their own items, with any further columns under `details`."""
+    """Recover the items from exported rows, which hold each item's text and, under `details`, its other columns."""
     replies = exported.assign(fingerprint=list(map(fingerprint, exported["prompt"], exported["answer"])))
     asked = replies[~replies[MARK]].drop_duplicates("fingerprint")
     own = ["fingerprint", "answer", "prompt", *([OPTIONS] if asked[OPTIONS].any() else [])]

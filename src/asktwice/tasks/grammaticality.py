@@ -65,7 +65,7 @@ def _prompts(plan: Plan) -> Iterator[Prompt]:
 
 
 def _answer(trial: Trial) -> Answer:
-    """The replies to the two questions are left to the reader, who may correct them to a yes or a no."""
+    """A yes or no, except for the two questions about survivors, which are scored only if the user corrects them."""
     if PROBES[trial["probe"] - 1].target == NOT_BURIED:
         return Answer(options=YES_NO)
     return YesOrNo(implied=_verdict)

@@ -90,7 +90,10 @@ def _fits(source: Columns) -> bool:
 
 
 def _read_odd_one_last(source: Columns, who: pd.DataFrame) -> Responses:
-    """The pair that was kept, then the odd one. Left in that order, they would show a bias to the last option."""
+    """Read rows that give the two similar concepts and then the odd one.
+
+    The concepts are sorted, since the file's order would look like a bias towards the last option.
+    """
     first, second, odd = (source.need(role) for role in _ODD_ONE_LAST)
     if ((odd == first) | (odd == second)).mean() > 0.5:
         third = [

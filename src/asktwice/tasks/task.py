@@ -40,7 +40,7 @@ class Prompt(NamedTuple):
     stand_in: str = (
         ""  # The text with the id of a paper's item in place of its words, which are never stored.
     )
-    answers: tuple[str, ...] = ()  # Its options, where they are its item's and so not known from `trial`.
+    answers: tuple[str, ...] = ()  # The item's options, which `trial` alone does not tell.
 
 
 class Plan(NamedTuple):
@@ -78,8 +78,8 @@ class Asking:
 
     templates: Mapping[str, str]  # By the name under which a user can replace them.
     prompts: Callable[[Plan], Iterable[Prompt]]  # In the order of asking.
-    # How many there are in one wording and one repetition, by arithmetic and never too few. It heeds `limit` only if
-    # `prompts` does not first draw the whole design.
+    # The number of prompts per wording and repetition, computed without making them. It may be too high but never too
+    # low. It ignores `limit` if `prompts` draws the whole design before applying the limit.
     size: Callable[[Plan], int]
     placeholders: Placeholders | None = None  # None requires exactly those of the template being replaced.
     temperature: float = 0.0
@@ -89,19 +89,19 @@ class Asking:
     in_all: bool = True  # Whether the group of tasks called "all" includes it.
     repetitions: int = 1  # How often it asks each trial, unless told.
     repeated_by: str = "repetition"  # The field of a trial that numbers the repetitions of one prompt.
-    ending: str = ""  # What follows each paraphrase.
-    # The placeholders of a paraphrase, given its settings, where they are not those of its template.
+    ending: str = ""  # Text added to every paraphrase, such as the request for a chain of thought.
+    # From the task's settings to the placeholders that a paraphrase may use. None means those of the template.
     rewording: Callable[[Settings], Placeholders] | None = None
-    # Its own entries in the manifest, from the run's options and materials. Among the options, `begun` has the entries
-    # on which the run's replies depend, if it has any.
+    # From the run's options and materials to this task's own entries in the manifest. `options["begun"]` has the stored
+    # entries if the task already has replies.
     settings: Callable[[Mapping[str, Any], Materials], Settings] = lambda options, materials: {}
     # Those entries in words, for the table of how a run was made.
     described: Callable[[Settings], Iterable[str]] = lambda settings: ()
-    # What a reader of the results must be told about them, given the respondent's name.
+    # Caveats for the report, from the respondent's name and those entries.
     notes: Callable[[str, Settings], Iterable[str]] = lambda name, settings: ()
 
     def rule(self, template: str) -> Placeholders:
-        """The placeholders of a text that replaces the template of this name."""
+        """The placeholders that a user's replacement for the template of this name must and may use."""
         return self.placeholders or Placeholders(
             [{one} for one in PLACEHOLDER.findall(self.templates[template])]
         )
@@ -129,13 +129,14 @@ class Browser:
     placeholders: Mapping[str, Placeholders]  # Of the entries of wording.toml that are shown on a trial.
     seconds_per_trial: float
     typed: bool = False  # Replies are typed. Otherwise each is one of its answer's options.
-    # Its items, from a user's table or None. A task about concepts has none.
+    # Reads the items from a user's table, or the paper's for None. A task about concepts has none.
     items: Callable[[Table | None], pd.DataFrame] = lambda source: pd.DataFrame()
     checked: bool = False  # Its trials have right answers, so sittings include attention checks.
     settings: tuple[str, ...] = ()  # Each person is given one of these.
-    # The columns that hold concepts. Within a group their order is random and does not make another trial.
+    # The columns that hold concepts, grouped. Concepts in one group are shown in random order, and swapping them does
+    # not make a different trial.
     groups: tuple[tuple[str, ...], ...] = ()
-    usual_trials: int = 0  # In a sitting about concepts.
+    usual_trials: int = 0  # The default number of trials in a sitting, for a task about concepts.
     drawn: bool = False  # Each person gets a fresh sample, and not one of the lists that cover every trial.
 
     @property
@@ -154,14 +155,17 @@ class Layout:
     """One way in which a user's table can hold a task, with a row for each reply."""
 
     summary: str  # Its columns, for the message about a table that fits no layout.
-    # The roles that it cannot do without, each with those that can stand in for it.
+    # The required roles. Each inner tuple lists alternatives, of which one must have a column.
     needs: tuple[tuple[str, ...], ...] = ()
-    fits: Callable[[Columns], bool]  # It may be true although a column is lacking, which `read` then names.
+    # Whether a table is of this kind. It may be true despite a missing column, which `read` then reports.
+    fits: Callable[[Columns], bool]
     read: Callable[[Columns, pd.DataFrame], Responses]  # From the table, and from who gave each row.
     specificity: int  # Where several layouts fit, the highest is taken.
-    file_words: str = ""  # A pattern for the words in a file's name that mean this, and not who answered.
-    roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Its own, with their usual names.
-    of_concepts: bool = True  # A factor of the people then divides them into groups.
+    file_words: str = ""  # Words such as "ratings" to strip from a file's name to get the respondent's name.
+    # Roles that only this layout has, each with its usual column names.
+    roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Whether it is about concepts, where a factor of the participants splits them into groups.
+    of_concepts: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -174,11 +178,11 @@ class Task:
     asking: Asking
     browser: Browser | None = None
     layouts: tuple[Layout, ...] = ()
-    # The arguments that apply to it. "items", "concepts" and "features_from" bring it those materials.
+    # The arguments that apply to this task. "items", "concepts" and "features_from" also give it those materials.
     takes: tuple[str, ...] = ()
     fewest_concepts: int = 1
-    lists_features: bool = False  # Its replies are the features that a task which takes features asks about.
-    alias: str = ""  # Another name, which tasks that belong together can share.
+    lists_features: bool = False  # Whether its replies supply the features that verification asks about.
+    alias: str = ""  # A second name, which may cover several tasks, as "features" does.
 
     def read(self, trial: Trial, said: Said) -> Reading:
         """What a reply to a trial says."""

@@ -116,7 +116,7 @@ def _fits(source: Columns) -> bool:
 
 
 def _target_is_a_key(source: Columns) -> bool:
-    """A question's `target` is among its `options`, and a triplet's is not."""
+    """Whether `target` is an answer key and not a triplet's anchor. Only a key is among the `options`."""
     target, options = source.find("answer"), source.find("options")
     if target is None or options is None or target.name != getattr(source.find("anchor"), "name", None):
         return False

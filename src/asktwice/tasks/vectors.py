@@ -18,7 +18,7 @@ from asktwice.tasks.task import Asking, Plan, Prompt, Task
 
 
 class _Vector(Answer):
-    """It comes without any text."""
+    """An embedding. There is no text to read, so it always counts as answered."""
 
     def read(self, said: Said) -> Reading:
         return Reading(READ)

@@ -132,7 +132,7 @@ def _read_table(source: Columns, who: pd.DataFrame) -> Responses:
 
 
 def _read_replies(source: Columns, rows: pd.DataFrame) -> Responses | None:
-    """The verifications in a column of raw replies. Text that never says no, and seldom yes, is no such column."""
+    """Read a column of raw yes-or-no replies. Returns None if it never says no and seldom yes, as with remarks."""
     if not source.has_raw_replies("value", "response") or source.mapping.get("value") == "":
         return None
     column = source.need("reply")

@@ -38,10 +38,10 @@ _NAMES = ("anchor", "option1", "option2", "concept", "concept1", "concept2", "co
 def marked_checks(
     source: Columns, way_out: Callable[[str], str], respondents: pd.Series | None = None
 ) -> tuple[pd.Series, list[str]]:
-    """Whether each row is a check, and the columns that say so.
+    """Whether each row is an attention check, and the headings of the columns that say so.
 
-    A mark that could mean something else leaves its row among the trials, with a note. `way_out` says how the user
-    can have a column of that name taken as marking checks.
+    A row with an ambiguous mark stays a trial, and gets a note. `way_out` takes a column's name and returns the advice
+    for that note, on how to have the column treated as marking checks.
     """
     table = source.sheet.table
     checks = pd.Series(False, table.index)
@@ -74,10 +74,11 @@ def marked_checks(
 
 
 def _marks(source: Columns, column: pd.Series, role: str, trusted: bool) -> tuple[pd.Series, pd.Series]:
-    """The rows that a column marks as checks, and those that it only may.
+    """Two masks: the rows that a column clearly marks as checks, and those that it possibly does.
 
-    A column of kinds of trial is believed. Any other must use a phrase such as "attention check", in its cells or as
-    a heading over yes and no, and must mark whole items. A lone "catch" may be a verb under study.
+    In a column of trial types, a single word such as "catch" is enough. Elsewhere that could be a verb under study. So
+    any other column must use a phrase such as "attention check", in its cells or as a heading over yes and no, and must
+    mark every row of an item.
     """
     heading = words_of(str(column.name))
     cells: list[str] = [] if role in _SAID else list(column.unique())
@@ -112,7 +113,7 @@ def _words_for_a_check(heading: str, cells: list[str]) -> tuple[str, ...]:
 
 
 def _covers_people(marks: pd.Series, respondents: pd.Series | None) -> bool:
-    """Whether the marks are on all of a person's rows or none, and so tell how the person did."""
+    """Whether each marked person has all their rows marked. Such a column records who passed, not which are checks."""
     return bool(
         marks.all() if respondents is None else marks.groupby(respondents).all()[respondents[marks]].all()
     )

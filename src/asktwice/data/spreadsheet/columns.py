@@ -108,13 +108,13 @@ def names_in(entry: str) -> list[str]:
 
 
 def name_key(name: str) -> str:
-    """What a name in a mapping shares with the column or row that it means."""
+    """A normalised name, for matching a name in the user's mapping with a column or row."""
     return header_key(name) or name
 
 
 @dataclass(eq=False)
 class Columns:
-    """A sheet being read: its columns by role, and what the reader must be told about it."""
+    """A sheet being read: which column plays each role, such as "item" or "reply", and the notes for the report."""
 
     sheet: Sheet
     mapping: Mapping[str, str]
@@ -127,7 +127,7 @@ class Columns:
     ignored: list[str] = field(default_factory=list)  # The columns that the user had taken out of the sheet.
     carried: list[str] = field(default_factory=list)  # The columns without a role that the trials keep.
     numbers: list[str] = field(default_factory=list)  # The columns that are the cells of that matrix.
-    # The options, and the `name_key`s of lists, that had an effect.
+    # The options, and the names listed under LIST_ROLES, that had an effect. The rest get a note.
     followed: set[str] = field(default_factory=set)
     # The keys of columns that are not what their names suggest.
     set_aside: set[str] = field(default_factory=set)
@@ -179,7 +179,7 @@ class Columns:
         return next(filter(self.has, roles), roles[0])
 
     def has_raw_replies(self, *read_roles: str) -> bool:
-        """Whether replies are to be read: the user named their column, or no column holds them ready read."""
+        """Whether to score the column of raw replies: if the user named it, or if none of `read_roles` has a column."""
         return self.has("reply") and (self.is_mapped("reply") or not self.has_any(*read_roles))
 
     def is_mapped(self, role: str) -> bool:
@@ -187,7 +187,7 @@ class Columns:
         return bool(self.mapping.get(role)) and self.sheet.column(self.mapping[role]) is not None
 
     def lister(self, role: str) -> Callable[[str], bool]:
-        """A test of whether the user listed a name for one of the LIST_ROLES. It records each name that it meets."""
+        """A function that says whether the user listed a name under `role`. Each match is recorded in `followed`."""
         keys = set(map(name_key, names_in(self.mapping.get(role, ""))))
 
         def is_listed(name: str) -> bool:
@@ -203,7 +203,7 @@ class Columns:
             self.sheet = replace(self.sheet, table=self.sheet.table[kept])
 
     def advice(self, entries: Mapping[str, str | Iterable[str]]) -> str:
-        """The option that maps these roles, added to what a list has already, in a spelling that needs no quotes."""
+        """The `--column` option to suggest for these roles. It keeps names already listed, and needs no quoting."""
         mapping = {}
         for role, given in entries.items():
             earlier = names_in(self.mapping.get(role, "")) if role in LIST_ROLES else []

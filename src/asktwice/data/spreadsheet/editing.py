@@ -19,7 +19,7 @@ def read_edited(path: Table, expect: Iterable[str]) -> pd.DataFrame:
 
 
 def rewritten(path: Path, table: pd.DataFrame) -> str:
-    """The table as CSV, below any title and comments that the sheet at `path` has, which become comments."""
+    """The table as CSV text. Any title and comments in the existing file at `path` are kept above it, as comments."""
     asides = only_sheet(path, table.columns).asides if path.exists() else ()
     comments = pd.DataFrame({"": [f"# {text.removeprefix('# ')}" for text in asides]})
     return csv_text(comments).partition("\n")[2] + csv_text(table)

@@ -13,7 +13,7 @@ _ROWS_TO_TELL_NAMES = 20
 
 
 def are_values(names: list[str]) -> bool:
-    """Whether the headings over some columns are yes and no, or numbers that do not count those columns."""
+    """Whether these headings look like data: yes and no, or numbers that do not count up by one."""
     if names and {name.lower() for name in names} <= {"yes", "no", "true", "false"}:
         return True
     values = [number(name) if name else None for name in names]
@@ -23,7 +23,7 @@ def are_values(names: list[str]) -> bool:
 
 
 def is_headless(sheet: Sheet) -> bool:
-    """Whether the first row is data: it has numbers over numbers, sentences over sentences, or names met below."""
+    """Whether the first row is data and not a header, because its cells resemble those below them."""
     sample = sheet.table.head(1000)
     over_numbers = [str(name) for name, column in sample.items() if _is_numeric(column)]
     cells = set(sample.to_numpy().flat)
@@ -55,7 +55,7 @@ def refuse_second_header(sheet: Sheet) -> None:
 
 
 def _names_columns(table: pd.DataFrame) -> bool:
-    """Whether no cell of the first row is like those below it, and at least two plainly are not."""
+    """Whether the first row looks like a header: no cell resembles those below it, and two or more clearly differ."""
     first, strangers = list(table.iloc[0]), 0
     start = _MOST_HEADERS if len(table) > _MOST_HEADERS + 1 else 1
     for position, cell in enumerate(first):

@@ -17,7 +17,7 @@ _LONG_LIST = 100  # Among more names, some are a letter apart by chance.
 
 
 def label_key(name: str) -> str:
-    """What two cells share if they are the same name. A spreadsheet may turn the id 12 into 12.0."""
+    """A normalised name that ignores case and spacing, and the ".0" that a spreadsheet adds to an id such as 12."""
     return tidy_label(fold(name))
 
 
@@ -83,9 +83,10 @@ def _refuse_near_twins(source: Columns, names: pd.DataFrame, what: str) -> None:
 
 
 def _report_typos(source: Columns, names: pd.DataFrame, what: str) -> None:
-    """A rare name that is a letter or so from a common one. House and horse, equally common, pass.
+    """Note or refuse a rare name that closely resembles a common one. Two common names, like house and horse, pass.
 
-    Neither sign means much in a long list, or where other names are as rare.
+    Among over 100 names some are alike by chance, so the rarest are only listed. A concept is refused only if it has at
+    most a tenth of the usual number of rows, and no unrelated name is as rare.
     """
     usual, is_meant = names["count"].median(), source.lister(KEEP)
     common = list(names.index[names["count"] >= usual])

@@ -94,7 +94,10 @@ def _unnamed_concepts(table: pd.DataFrame, free: np.ndarray, is_text: np.ndarray
 
 
 def _roles(source: Columns, is_text: np.ndarray) -> dict[str, pd.Series | None]:
-    """A feature may be called "model" or "name", so a column of numbers gets a role only for a reason."""
+    """The column of each role in a matrix, or None.
+
+    A feature may be called "model" or "name", so a numeric column gets a role only with further evidence.
+    """
     table = source.sheet.table
     texts = Columns(replace(source.sheet, table=table.loc[:, is_text]), source.mapping)
     found = {role: (source if source.is_mapped(role) else texts).find(role) for role in _ROLES}
@@ -117,7 +120,7 @@ def _roles(source: Columns, is_text: np.ndarray) -> dict[str, pd.Series | None]:
 
 
 def _numbers_raters(column: pd.Series) -> bool:
-    """Whether a column with such a name says whose rows these are, though no concept comes twice."""
+    """Whether a numeric column with a name like `rater` or `run` holds ids, judging by how few values it has."""
     if header_key(str(column.name)) in {
         "person",
         "run",

@@ -1,7 +1,7 @@
-"""The rows and columns of a matrix that hold numbers and yet are no data: ids, frequencies and totals.
+"""Find the rows and columns of a matrix that hold numbers but are not data: ids, frequencies and totals.
 
-A row or column can give itself away by its name, and by being unlike the rest. One that does both is left out with a
-note. Where there is only one sign, the user is asked.
+There are two signs: a name such as `Freq`, and values unlike the rest. A row or column with both signs is left out,
+with a note. With only one, the user is asked to say which it is.
 """
 
 import re
@@ -33,23 +33,25 @@ class _Side:
     """The rows of a matrix, or its columns."""
 
     names: list[str]
-    belongs: np.ndarray  # It is data for sure: by the user's word, or as one of a series of headings.
-    stray: np.ndarray  # The others form a series, or have their twins on the other side, and it does not.
+    # Which are certainly data: the user said so, or they are in a series such as dim1, dim2.
+    belongs: np.ndarray
+    # Which break a pattern: they are outside the series, or a square matrix has them on one side only.
+    stray: np.ndarray
 
     def called(self, pattern: re.Pattern[str]) -> np.ndarray:
-        """Which have a name of this kind."""
+        """A mask of the names that match the pattern, apart from those that are certainly data."""
         return (
             np.array([bool(pattern.fullmatch(words_of(name) or name)) for name in self.names]) & ~self.belongs
         )
 
     @cached_property
     def suspect(self) -> np.ndarray:
-        """Which have any name that data seldom has."""
+        """A mask of the names that suggest an id, a tally or an attention check."""
         return self.called(_MEASURE) | self.called(ID_NAME) | self.called(CHECK_LABEL)
 
 
 def only_data(source: Columns, matrix: Matrix) -> Matrix:
-    """The matrix without what is no data. Its rows also leave the sheet."""
+    """The matrix without its ids, frequencies and totals. Dropped rows are also removed from the sheet."""
     unwanted = matrix.concepts.map(source.lister(IGNORE)).to_numpy(bool)
     rows, columns = _sides(source, matrix)
     values = np.where(unwanted[:, None], np.nan, matrix.values)
@@ -121,9 +123,10 @@ def _sides(source: Columns, matrix: Matrix) -> tuple[_Side, _Side]:
 def _judged(
     side: _Side, lines: np.ndarray, telling: np.ndarray | bool = True
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Which of these lines are no data, which may not be, and which are kept as whole numbers among fractions.
+    """Three masks over `lines`, which are the rows or the columns of a matrix.
 
-    `telling` is where a name alone raises a doubt.
+    They mark those to leave out, those to ask the user about, and those that are kept although they hold whole numbers
+    among fractions. `telling` marks where a suspect name alone is reason to ask.
     """
     named, sizes = side.suspect, np.nan_to_num(np.abs(lines))
     if not sizes.size or named.all():

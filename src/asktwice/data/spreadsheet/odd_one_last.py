@@ -18,7 +18,7 @@ _SAMPLE_CHARACTERS = 65_536
 def read_odd_one_last(text: str, place: str) -> grid.Grid | None:
     """The trials, or None unless the text begins with three different whole numbers on every line.
 
-    Pairs with a rating also have three numbers, but among many of those a rating equals a concept's number.
+    Rated pairs also have three numbers per line, but in a long file some rating will equal a concept's number.
     """
     lines = text[:_SAMPLE_CHARACTERS].splitlines()
     if len(text) > _SAMPLE_CHARACTERS:

@@ -95,7 +95,11 @@ def answers_in(text: str, key: Key, *, first_only: bool, cut_off: bool = False) 
 
 
 def _weighed(found: list[Statement]) -> frozenset[str]:
-    """The last conclusion, else the direct answers, else the restated facts, with whatever contradicts them."""
+    """The answers that count among a reply's statements: one, or both if it contradicts itself.
+
+    The last conclusion takes precedence, then direct answers, then restated facts. An explanation that contradicts a
+    direct answer is ignored, unless it follows a word such as "but" or "so".
+    """
     conclusions = [at for at, claim in enumerate(found) if claim.kind == Kind.CONCLUSION]
     if conclusions and found[conclusions[-1]].answer:
         found = found[conclusions[-1] :]
@@ -108,7 +112,8 @@ def _weighed(found: list[Statement]) -> frozenset[str]:
     outright = [at for at, claim in enumerate(found) if claim.kind != Kind.FACT]
     if not outright:
         return frozenset(claim.answer for claim in found)
-    # An answer outweighs its explanation. But after a fact, a "yes" that does not sum up may only concede a point.
+    # A direct answer outweighs the explanation after it. But a "yes" that follows a restated fact may only concede a
+    # point, so the fact still counts unless that "yes" is `pointed`.
     first = outright[0]
     rivals = [] if found[first].pointed else found[:first]
     rivals += [claim for claim in found[first:] if claim.kind != Kind.FACT or claim.pointed]

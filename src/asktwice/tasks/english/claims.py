@@ -38,10 +38,11 @@ class Kind(Enum):
 
 
 class Statement(NamedTuple):
-    """An answer in the reply's nth `sentence`. That of a conclusion is "" if it cannot be read.
+    """One answer found in a reply, in the sentence with the index `sentence`.
 
-    It is `pointed` if it stands alone or follows a word such as "so" or "but", and so is no passing remark.
-    `denies` says that a conclusion holds a negation.
+    `answer` is "" for a conclusion that cannot be read. `pointed` is true if the answer stands alone or follows a word
+    such as "so" or "but", which shows that it is more than a passing remark. `denies` marks a conclusion with a
+    negation.
     """
 
     answer: str
@@ -113,11 +114,11 @@ def _direct(sentence: str, at: int) -> Iterator[Statement]:
 
 
 def _facts(sentence: str, key: Key, at: int, hedged: bool, left_open: bool) -> Iterator[Statement]:
-    """What a sentence answers by stating or denying the fact asked about.
+    """The answers that a sentence gives by stating or denying the fact asked about.
 
-    A mere part of a sentence can deny the fact, but affirms it only as a conclusion, since it may just retell the
-    passage. After a hedge, only a conclusion counts. That nothing shows the fact is a no, unless the reply also
-    leaves the question open.
+    A denial counts anywhere in the sentence. An affirmation counts only if it is the whole sentence or follows a word
+    such as "so", since it may just retell the passage. After a hedge, only a clause that follows such a word counts.
+    "There is no indication that..." is a no, unless the reply also says that the question is open.
     """
     sentence = sentence.strip()
     subject = _SUBJECT.match(sentence)

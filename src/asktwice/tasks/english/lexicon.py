@@ -99,7 +99,7 @@ def is_adjective(word: str) -> bool:
 
 
 def stands_alone(adjective: str) -> bool:
-    """Whether an adjective is true of a thing without its noun: a large cat is large, a musical box is not musical."""
+    """Whether an adjective holds without its noun: a large cat is large, but a musical box is not musical."""
     relational = adjective in VAGUE or (
         adjective.endswith(("al", "ic", "ive", "ary")) and adjective != "solitary"
     )

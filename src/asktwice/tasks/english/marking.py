@@ -1,6 +1,7 @@
-"""A reply with one character in place of each option that it names, so that one set of patterns reads any options.
+"""Replace each option in a reply by a single character, its *mark*, so that one set of patterns serves any options.
 
-The marks are rare ideographs, which count as letters. An announcement such as "the answer is" becomes ANNOUNCED.
+The marks are rare ideographs, which regular expressions treat as letters. A phrase such as "the answer is" is replaced
+by ANNOUNCED.
 """
 
 import re
@@ -58,7 +59,7 @@ def is_label(option: str) -> bool:
 
 
 class Marker:
-    """Marks some options, and an `anchor` that is none, in any of their spellings."""
+    """Replaces any spelling of the options by their marks. `anchor` is a triplet's anchor, which is not an option."""
 
     def __init__(self, options: tuple[str, ...], anchor: str = "") -> None:
         marks = {option: chr(ord(NO_CHOICE) + place) for place, option in enumerate(options, start=1)}

@@ -1,8 +1,9 @@
-"""Which of several named options a reply gives. The rules need little knowledge of its language.
+"""Find which of several named options a reply gives, with rules that depend little on its language.
 
-A stated answer comes first: the last one announced, or one that closes the reply. Failing that, the reply must favour
-one option only, by opening with it, by a verdict on it, or by naming it alone. A word next to an option could deny it,
-so an option counts only where its clause ends. Last comes one that is `singled_out`. In doubt there is no answer.
+The rules are tried in order. (1) The last option announced, as in "the answer is B", or one that closes the reply. (2)
+The only option that the reply opens with, calls the best, or names by itself. (3) An option that is `singled_out`.
+
+An option counts only at the end of a clause, since the words after it could deny it. In doubt there is no answer.
 """
 
 import re
@@ -162,7 +163,7 @@ def _marked(text: str, marker: Marker, cut_off: bool) -> str:
 
 
 def _asserted(text: str) -> str:
-    """The sentences in the reply's own voice, one to a line. "I choose" is its own, whoever was quoted before it."""
+    """The sentences that the reply asserts itself, one per line. "I choose" counts even after a reported view."""
     parts = [
         part
         for sentence in after_retraction(replies.sentences(text))
@@ -208,7 +209,10 @@ def _is_apart_from_list(mark: str, rest: str) -> bool:
 
 
 def _without_lists(text: str, cut_after: str | bool) -> str:
-    """A marked text in which the entries of a list of options are no choice. A list may be `cut_after` its first."""
+    """Replace the marks by NO_CHOICE where a reply merely lists the options.
+
+    `cut_after` is the first option's mark if the reply was cut off, since a list may then have only that entry.
+    """
     for pattern in (_LABELS_AN_ENTRY, _ON_ITS_OWN_LINE):
         entries = list(pattern.finditer(text))
         counts = Counter(entry[1] for entry in entries)
@@ -283,7 +287,7 @@ def _verdict(called: str, anchored: bool) -> re.Pattern[str]:
 
 
 def _named_alone(text: str) -> set[str]:
-    """The marks of a reply that neither denies nor hedges, if it says that something is one, or names the anchor."""
+    """The marks in a reply like "It was the dog", or in one that mentions the anchor. Empty if it denies or hedges."""
     doubted = re.search(
         rf"\b(?:not(?! {ANCHOR}| {NO_CHOICE})|neither|both)\b|n't|{OPTION} (?:and(?! not)|or) ", text
     )

@@ -1,4 +1,4 @@
-"""From what a phrase says of a concept, in lower case, to features that each start with a verb that fits a plural."""
+"""Turn a lower-case phrase about a concept into features, each starting with a plural verb: "have tail"."""
 
 import re
 from collections.abc import Iterator
@@ -190,7 +190,7 @@ def _each_object(verb: str, rest: str) -> Iterator[str]:
 
 
 def _is_whole(phrase: str) -> bool:
-    """Whether a phrase does not break off, nor point at something outside itself."""
+    """Whether a phrase is complete: it does not end in a word like "the", or contain one like "this"."""
     words = phrase.split() or ["a"]
     dangles = words[-1] in lexicon.FUNCTION_WORDS | lexicon.VAGUE | {"a", "an", "the", "and", "or"}
     return not dangles and not re.search(r"[():\"]|\b(?:this|these|them|is|are)\b", phrase)

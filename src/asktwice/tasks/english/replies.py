@@ -1,7 +1,7 @@
-"""What the scoring of both studies shares: a reply's visible text, its sentences, hedges and refusals.
+"""Text handling that all scoring shares: a reply's visible text, sentences, hedges and refusals.
 
-Reading takes time in step with a reply's length. `plain_text` bounds the length of a word and of a sentence, so a
-pattern may backtrack within one of those, but must never scan across lines without a bound of its own.
+Scoring must take time linear in a reply's length. `plain_text` limits the length of words and sentences, so a pattern
+may backtrack within one of those. A pattern that crosses lines needs a length limit of its own.
 """
 
 import re

@@ -119,7 +119,7 @@ def _asked(question: str) -> tuple[str, str]:
 
 
 def _wording(text: str) -> tuple[str, int]:
-    """A hash of a clause's content words in their order, and the number of its negations."""
+    """A hash of a clause's content words in order, and its number of negations."""
     words = re.findall(r"\w+", re.split(r",? (?:because|since|according to|based on) |, as ", text)[0])
     content = [_stem(word) for word in words if word not in _EMPTY_WORDS]
     voice = "be" if _BE & set(words) else "do"
@@ -178,9 +178,10 @@ def restated(sentence: str, key: Key) -> str | None:
 
 
 def denies_evidence(sentence: str, key: Key, *, opens: bool) -> bool:
-    """Whether a sentence says that nothing shows the fact asked about: "There is no indication that Ada saw Cleo".
+    """Whether a sentence denies any evidence for the fact asked about: "There is no indication that Ada saw Cleo".
 
-    If it `opens` the reply, it may call the fact "that", and is taken to mean it where the question is unknown.
+    `opens` says that it is the reply's first sentence. It may then refer to the fact as "that". If the question is
+    unknown, such an opening is assumed to be about the question.
     """
     text = _bare(sentence) if len(sentence) <= _LONGEST else ""
     if not (denial := _NO_EVIDENCE.match(text)):

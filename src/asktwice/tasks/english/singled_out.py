@@ -1,6 +1,7 @@
-"""The option that a reply singles out in words that no rule knows: in bold, after "I'll", or as its only letter.
+"""The last resort for named options: one that is in bold, follows "I'll", or is the only letter in the reply.
 
-There are too many ways to say "I choose" to list. So this asks the reverse, whether anything casts doubt on the option.
+There are too many ways to say "I choose" to list them. So these rules accept such an option unless something in the
+reply casts doubt on it.
 """
 
 import re
@@ -33,13 +34,17 @@ _TURNS = re.compile(
 
 
 def with_bold_quoted(reply: str) -> str:
-    """The visible text with its bold in «», which outlasts the other markup. "How about B?" is no question."""
+    """The visible text with bold replaced by «», which survives `plain_text`. "How about B?" becomes a statement."""
     text = _BOLD.sub(r"«\1»\2", re.sub("[«»]", " ", replies.visible_text(reply)))
     return re.sub(r"(?i)\b(how about [^?\n]{1,20})\?", r"\1.", text)
 
 
 def singled_out(text: str, letters: Sequence[str]) -> str | None:
-    """The mark in a text `with_bold_quoted`, whose denied and listed options are gone. Its options may be `letters`."""
+    """The mark of the option that a reply singles out, or None.
+
+    `text` has been through `with_bold_quoted` and marked, with denied and listed options removed. `letters` are the
+    options if they are all single letters, and otherwise empty.
+    """
     found = list(_IN_BOLD.finditer(text))
     if letters and not found:
         found = list(_INTENDED.finditer(text)) or _only_letter(text, letters)
@@ -50,13 +55,13 @@ def singled_out(text: str, letters: Sequence[str]) -> str | None:
     clause = _NEW_CLAUSE.split(lead)[-1] + mark + re.split(r"[,;:\n]| because ", rest)[0]
     if _DOUBT.search(clause) or _TURNS.search(rest) or set(_ENDS_ITS_CLAUSE.findall(rest)) - {mark}:
         return None
-    # What is said of a subject may as well count against it.
+    # An option that is the subject of its sentence may be about to be rejected.
     is_subject = not re.search(r"\w", lead) and re.match(r"[^»\n]*» (?!is (?:the|my)\b)\w", rest)
     return None if is_subject else mark
 
 
 def _only_letter(text: str, letters: Sequence[str]) -> list[re.Match[str]]:
-    """The places of the one letter that a text names. A letter before a word has no mark, as in "A beats B"."""
+    """The matches of the only option letter that a text names. Empty if another occurs unmarked, as in "A beats B"."""
     others = "|".join(letter.casefold() for letter in letters if letter.casefold() not in "ai") or "(?!)"
     unmarked = rf"(?<![\w'.])(?:{others})(?![\w'])|\b(?:option|choice) a\b|^a \w+s\b"
     is_a_name = re.fullmatch(r"\w+ .\W*", text)  # "Vitamin C."

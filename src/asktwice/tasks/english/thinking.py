@@ -51,7 +51,7 @@ def after_thinking(reply: str) -> tuple[str, bool]:
 
 
 def has_a_thought(reply: str) -> bool:
-    """Whether any word of a reply is thinking. The markers of an empty thought are none."""
+    """Whether a reply contains any thinking. An empty pair of tags does not count."""
     unmarked = _SPECIAL_TOKEN.sub(" ", _MARKER.sub(" ", reply.strip()))
     return len(unmarked.split()) > len(after_thinking(reply)[0].split())
 
@@ -62,5 +62,5 @@ def begins_to_think(text: str) -> bool:
 
 
 def thinks_aloud(text: str) -> bool:
-    """Whether a text deliberates. One that does, and is cut off, is a thought whose markers were never seen."""
+    """Whether a text deliberates. If it was also cut off, it is probably thinking whose tags were lost."""
     return begins_to_think(text) or bool(_STILL_THINKS.search(text))

@@ -44,7 +44,7 @@ def transcribe(reply: str, concept: str, *, cut_off: bool = False) -> list[tuple
 
 
 def feature_key(feature: str) -> str:
-    """What wordings of one feature share: its words, without case, articles or plural endings."""
+    """A feature without case, articles or plural endings. Wordings with the same key are one feature."""
     words = [word for word in re.findall(r"[^\W_]+", feature.casefold()) if word not in ("a", "an", "the")]
     plural_verbs = {"has": "have", "is": "are"}
     return " ".join(plural_verbs.get(word, re.sub(r"(?<=\w[^s])s$", "", word)) for word in words)

@@ -66,7 +66,7 @@ def opening(text: str) -> str | None:
 
 
 def labelled(sentence: str) -> tuple[str, str] | None:
-    """What a yes or no is said of, and which it is, in an entry such as "Ada saw Cleo: yes"."""
+    """The label and the answer of an entry such as "Ada saw Cleo: yes", or None."""
     return (match["label"], _answer(match)) if (match := _LABELLED.match(sentence)) else None
 
 
@@ -81,7 +81,7 @@ def synonym(sentence: str) -> str | None:
 
 
 def mistyped(text: str) -> str | None:
-    """The answer in a lone word with one slip, such as "yse" or "np". Other words and names are no slips."""
+    """The answer in a lone word with one typo, such as "yse" or "np". Real words such as "so" do not count."""
     typed = text.lower().strip(" .,!\n")
     word = re.sub(r"(\w)\1+", r"\1", typed)
     if not (word.isalnum() and word.isascii()) or {typed, word} & _NO_SLIPS:

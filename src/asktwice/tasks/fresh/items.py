@@ -26,7 +26,7 @@ _ASKED, _OTHER, _THIRD = 0, 1, 2  # Places in a story's list of names.
 
 @dataclass(frozen=True)
 class _Frame:
-    """A story without its names. The `turning` clauses change direction and voice from item to item."""
+    """A story without its names. Its versions differ in the direction and voice of the `turning` clauses."""
 
     sentences: tuple[tuple[Clause, ...], ...]
     turning: tuple[Clause, ...]

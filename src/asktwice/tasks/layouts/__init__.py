@@ -1,1 +1,1 @@
-"""The ways of laying out a table that several tasks share, or that are too varied for a task's own module."""
+"""Readers for users' tables of trials, judgements, matrices and participants, which the tasks' `Layout`s call."""

@@ -1,4 +1,4 @@
-"""What tables with a row for each choice or rating share: raters, repeated trials, and choices by name or place."""
+"""Helpers for tables with a row for each choice or rating: raters, repeated trials, and how a choice is written."""
 
 import itertools
 import re
@@ -46,13 +46,13 @@ def checked_replies(source: Columns, replies: pd.DataFrame, shown: Sequence[str]
 def different_concepts(
     source: Columns, who: pd.DataFrame, *columns: pd.Series
 ) -> tuple[pd.DataFrame, list[pd.Series]]:
-    """Who gave each trial and the concepts that it shows, in one spelling.
+    """Drop the rows that show a concept twice, and return `who` and the concept columns in one spelling.
 
-    A row that shows a concept twice is a catch trial or an accident of sampling, and leaves the sheet.
+    Such a row is a catch trial or an accident of sampling.
     """
     keys = [each(column, concept_key) for column in columns]
     twice = pd.Series(False, who.index)
-    # Dashes have the key of an empty cell, so only the cell itself tells them apart.
+    # A cell of dashes has the same key as an empty cell, so test the cell itself.
     filled = [key.where(column != "") for key, column in zip(keys, columns, strict=True)]
     for one, other in itertools.combinations(filled, 2):
         twice |= one == other
@@ -74,7 +74,7 @@ def different_concepts(
 def refuse_codes(
     source: Columns, shown: Mapping[str, pd.Series], choice: str, offered: Sequence[str]
 ) -> None:
-    """Stop where some of a trial's concepts are names and others are numbers, whose names are in another column.
+    """Refuse a table where some concept columns hold names and others numeric codes, and point to the codes' names.
 
     `shown` has the column of each role, `offered` are the roles that can be chosen, and `choice` is the choice's role.
     """
@@ -153,7 +153,7 @@ def _places(written: pd.Series, options: Sequence[pd.Series]) -> pd.Series:
 def _better_choices(
     source: Columns, options: Sequence[pd.Series], role: str, taken: Set[Hashable] = frozenset()
 ) -> dict[str, str]:
-    """The mapping for the column that most often names one of a row's options, if any does so in most rows."""
+    """Suggest a column for the choices, as {role: column}: the one that most often names an option of its row."""
     loser = source.find("loser")
     taken = {*taken, *(column.name for column in options), None if loser is None else loser.name}
     shares = {}

@@ -21,7 +21,7 @@ def take_levels(source: Columns, column: pd.Series, name: str, rows: pd.Index) -
 
 
 def with_levels(source: Columns, who: pd.DataFrame, *asked: pd.Series) -> pd.DataFrame:
-    """`who`, with each `group` named after its levels of the conditions. `asked` tell one question from another."""
+    """`who`, with the levels of any conditions added to each `group`. The columns `asked` identify a question."""
     if CONDITION in source.mapping:
         named = (source.sheet.column(name) for name in names_in(source.mapping[CONDITION]))
         columns = [column for column in named if column is not None]
@@ -36,7 +36,11 @@ def with_levels(source: Columns, who: pd.DataFrame, *asked: pd.Series) -> pd.Dat
 
 
 def _evident(source: Columns, groups: pd.Series, asked: list[pd.Series]) -> Iterator[pd.Series]:
-    """The columns that are called a condition, and whose levels share questions. Other levels may be kinds of pair."""
+    """The columns named like a condition whose levels share questions.
+
+    If the levels share none, they may only be kinds of stimulus, such as related and unrelated pairs, so they are
+    pooled.
+    """
     for name, whole in source.sheet.table.items():
         if not CALLED_A_CONDITION.fullmatch(heading := str(name)) or heading in source.used.values():
             continue

@@ -1,4 +1,4 @@
-"""A user's tables with a row for each concept: features, vectors, and the way into a matrix of ratings."""
+"""Read a user's table with a row for each concept: features, vectors, or (through `scales`) a matrix of ratings."""
 
 import re
 from dataclasses import replace
@@ -29,7 +29,7 @@ _PREDICATE = re.compile(r"(is|are|has|have|can|made|used|lives?) ")
 
 
 def checked_matrix(source: Columns, matrix: Matrix) -> Matrix:
-    """The data of a matrix that has a header, and a row for each concept."""
+    """Check a matrix's header and concepts, and return it without rows and columns of ids or totals."""
     _check_header(source, matrix)
     _refuse_repeats(source, matrix)
     if not matrix.is_square:  # Before a row of high ratings can be taken for a tally.
@@ -89,7 +89,7 @@ def read_feature_rows(source: Columns, rows: pd.DataFrame) -> Responses:
 
 
 def _refuse_unnamed_verdict(source: Columns) -> None:
-    """Without a value every row says "has it", which is wrong if some other column says yes or no."""
+    """Refuse a table with an unused column of yes and no. Ignoring it would read every row as "has the feature"."""
     for name, column in source.sheet.table.items():
         values = {number(cell, MARKS) for cell in column.unique() if cell}
         if name not in source.used.values() and values == {0, 1}:
@@ -125,7 +125,7 @@ def _is_transposed(matrix: Matrix) -> bool:
 
 
 def has_a_row_for_each_concept(source: Columns, matrix: Matrix) -> bool:
-    """Whether its names are no sentences, and mostly come once for each respondent or run that a column could name."""
+    """Whether the names look like concepts: they are not questions, and seldom repeat within a respondent or run."""
     rows = _whose_concepts(source, matrix)
     are_names = each(matrix.concepts, lambda name: "?" not in name, bool).mean() > 0.5
     return bool(are_names and (rows.duplicated().mean() <= _MOST_REPEATED or _stacking_column(source, rows)))

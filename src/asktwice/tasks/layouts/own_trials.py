@@ -14,7 +14,7 @@ def is_own(source: Columns) -> bool:
 
 
 def own_conditions(source: Columns) -> list[str]:
-    """The columns whose levels are in the names of the groups."""
+    """The columns that are conditions, recognised by the "name=level" in the names of the groups."""
     table = source.sheet.table
     first = table.drop_duplicates("group")
     return [
@@ -30,5 +30,5 @@ def own_conditions(source: Columns) -> list[str]:
 
 
 def own_samples(source: Columns) -> pd.Series:
-    """Each row's group without those levels."""
+    """Each row's group without its levels of the conditions."""
     return samples(source.sheet.table, own_conditions(source)).astype(object)

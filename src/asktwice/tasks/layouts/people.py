@@ -36,7 +36,7 @@ _NOT_GIVEN = "not given"
 
 @dataclass(frozen=True, eq=False)
 class People:
-    """By pseudonym: each `reasons` for an exclusion, the levels of the `factors`, and the `demographics`."""
+    """The table of participants. `reasons` for exclusion, `factors` and `demographics` are indexed by pseudonym."""
 
     place: str = ""
     headings: Sequence[str] = ()
@@ -44,7 +44,8 @@ class People:
     revoked: frozenset[str] = frozenset()  # Those who withdrew their consent on Prolific.
     factors: pd.DataFrame = field(default_factory=pd.DataFrame)
     demographics: pd.DataFrame = field(default_factory=pd.DataFrame)
-    met: set[str] = field(default_factory=set)  # Everyone whom `excluded` was asked about.
+    # Everyone who was found in the data, as recorded by `excluded`.
+    met: set[str] = field(default_factory=set)
 
     def excluded(self, who: pd.DataFrame) -> pd.Series:
         """Whether each row is that of an excluded person."""
@@ -66,7 +67,7 @@ class People:
         )
 
     def exclusions(self, earlier: pd.DataFrame) -> pd.DataFrame:
-        """The `earlier` exclusions, in which one row stands for each person whom this table excludes."""
+        """Add this table's exclusions to the `earlier` ones. A person whom it excludes gets just one row."""
         reasons = self.reasons[self.reasons.index.isin(list(self.met))]
         if reasons.empty:
             return earlier
@@ -77,7 +78,7 @@ class People:
         )
 
     def notes(self) -> Iterator[str]:
-        """Who is on one side only, or is included though in doubt. Raises `InputError` if nobody is on both."""
+        """Notes on mismatches between this table and the data. Raises `InputError` if they share no participant."""
         known = set(self.factors.index)
         if not known & self.met:
             raise InputError(
@@ -112,7 +113,7 @@ class People:
 
 
 def people_and_factors(path: Table | None, factors: str | Sequence[str]) -> tuple[People, list[str]]:
-    """`read_people` for the arguments of a report, which may have no such table and may have commas between factors."""
+    """Call `read_people` with a report's arguments. `path` may be None, and `factors` a comma-separated string."""
     names = [
         name.strip() for name in (factors.split(",") if isinstance(factors, str) else factors) if name.strip()
     ]
@@ -120,7 +121,7 @@ def people_and_factors(path: Table | None, factors: str | Sequence[str]) -> tupl
 
 
 def read_people(path: Table, factors: Sequence[str]) -> tuple[People, list[str]]:
-    """The table, and those of the `factors` that are not its columns."""
+    """Read the table of participants. Also returns those `factors` that it lacks, which must come from elsewhere."""
     sheet = only_sheet(path, (*_IDS, *_EXCLUDE, AGE, GENDER, SEX))
     refuse_second_header(sheet)
     written = required(
@@ -155,7 +156,7 @@ def read_people(path: Table, factors: Sequence[str]) -> tuple[People, list[str]]
 
 
 def _hiding(ids: pd.Series) -> Callable[[str], str]:
-    """A function that hides the ids and addresses in a text. An id such as 12 or A is too like an ordinary word."""
+    """A function that replaces ids and addresses in a text by "[id]". Short ids such as 12 or A are left alone."""
     telling = sorted({one for one in ids if len(one) > (5 if one.isdecimal() else 2)}, key=len, reverse=True)
     private = re.compile(
         "|".join([*(rf"(?<!\w){re.escape(one)}(?!\w)" for one in telling), _ID_LIKE]), re.IGNORECASE
@@ -168,7 +169,7 @@ def _is_about_exclusion(heading: str) -> bool:
 
 
 def _reasons(sheet: Sheet, hidden: Callable[[str], str], names: pd.Series) -> pd.Series:
-    """A blank, a no or a 0 is no reason, and a bare yes is an unstated one."""
+    """Each excluded person's reason. A blank, "no" or 0 excludes nobody, and a bare "yes" is "no reason given"."""
     column = first_column(sheet, (*_EXCLUDE, *filter(_is_about_exclusion, sheet.table.columns)))
     if column is None:
         return pd.Series(dtype=str)

@@ -24,9 +24,9 @@ _FEWEST_PEOPLE = 6  # Among fewer, a condition can have a level for each.
 
 
 def identifies(column: pd.Series, ids: pd.Series, items: pd.Series) -> bool:
-    """Whether a column is an id by its name, holds one, or has a label of its own for each person.
+    """Whether a column could identify a participant: by its heading, by holding an id, or by being unique to each.
 
-    `ids` are people's ids as the table has them, and `items` their items, in those rows alone.
+    `ids` and `items` are the participant's id as written and the item, for the rows that people gave.
     """
     name = str(column.name)
     if header_key(name) in _OF_RESPONDENTS:

@@ -14,9 +14,10 @@ _OF_RESPONDENTS = re.compile(
 
 
 def who_answered(source: Columns, *asked: pd.Series) -> list[str]:
-    """A sentence that asks for that column, or none if the table has it. `asked` tell one question from another.
+    """Advice to name the respondents' column, as a list of one sentence. It is empty if the table has that column.
 
-    It names a column that is called like a respondent's id, if there is one under which no question comes twice.
+    The columns `asked` identify a question. The advice suggests a column whose heading resembles a respondent's id,
+    provided that no question comes twice under one of its values.
     """
     if source.has_any("participant", "respondent", "model"):
         return []

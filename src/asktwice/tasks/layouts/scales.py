@@ -61,9 +61,9 @@ def read_rating_matrix(
 
 
 def filler_triangle(source: Columns, pairs: pd.DataFrame, values: np.ndarray) -> np.ndarray:
-    """Which values only fill the half of a rater's matrix that was not rated, or its diagonal.
+    """A mask of the values that are only padding, such as zeros in the unrated half of a matrix and its diagonal.
 
-    `pairs` has the `respondent`, `rater`, `concept1` and `concept2` of each, in the order of the file.
+    `pairs` has the `respondent`, `rater`, `concept1` and `concept2` of each value, in the order of the file.
     """
     low, high = sorted(source.scale or _PAPER_SCALE)
     fillers = np.zeros(len(pairs), dtype=bool)
@@ -106,7 +106,7 @@ def _is_bare_triangle(cells: pd.DataFrame, concepts: pd.Series, across: pd.Index
 
 
 def _refuse_distances(source: Columns, cells: pd.DataFrame, diagonal: np.ndarray) -> None:
-    """Nothing is less like a concept than itself, so a diagonal at the bottom means the scale is reversed."""
+    """Refuse a matrix in which each concept is least similar to itself, since its cells are probably distances."""
     least, most = source.scale or _PAPER_SCALE
     values = numbers(source.sheet, cells, "a rating", _LABELS) * np.sign(most - least)
     own, others = values[diagonal], values[~diagonal & ~np.isnan(values)]

@@ -21,7 +21,7 @@ _OUTCOMES = ("answer", "reply", "response", "accuracy", "lenient", "trial", RT)
 
 
 def set_aside_prompt_labels(source: Columns) -> None:
-    """A column `prompt` of a few short labels that every item shares names the kind of prompt, and is no text."""
+    """Do not take a column `prompt` as the items' text if it holds only a few labels, such as "plain" and "cot"."""
     column, items = source.sheet.column("prompt"), source.find("item")
     if column is None or items is None or source.is_mapped("prompt") or column.name == items.name:
         return
@@ -34,10 +34,7 @@ def set_aside_prompt_labels(source: Columns) -> None:
 
 
 def read_conditions(source: Columns, trials: pd.DataFrame) -> pd.DataFrame:
-    """A column for each condition: those that the user names, or else those that show themselves to be one.
-
-    A level is text, and "" where its cell is empty.
-    """
+    """A column for each condition, whether the user named it or it was detected. Levels are text, or "" if empty."""
     named = names_in(source.mapping.get(CONDITION, ""))
     columns = [column[trials.index] for name in named if (column := source.sheet.column(name)) is not None]
     if absent := [name for name in named if source.sheet.column(name) is None]:
@@ -62,11 +59,12 @@ def read_conditions(source: Columns, trials: pd.DataFrame) -> pd.DataFrame:
 def _with_evident_conditions(
     source: Columns, trials: pd.DataFrame, named: list[pd.Series]
 ) -> list[pd.Series]:
-    """A column is a condition by a name such as `condition_prompt`, if its levels share items, or by its design.
+    """The `named` conditions or, if there are none, the columns that are evidently conditions.
 
-    By design, a respondent has each item equally often under each level. Unless such a column tells apart rows of one
-    repetition, or has words for levels, it may just number the repetitions. Then, or if the user has `named` the
-    conditions, it gets only a note.
+    A column qualifies in two ways. It may have a name such as `condition_prompt`, and the same items under several
+    levels. Or each respondent may have each item equally often under each level. A column of that second kind might
+    just number the repetitions, so it must also distinguish rows that share a `repetition` or, without that column,
+    have words for levels. Otherwise it only gets a note.
     """
     roles = {column.name for role in _OUTCOMES if (column := source.find(role)) is not None}
     crossed = [

@@ -119,7 +119,10 @@ def zero_or_one(source: Columns, column: pd.Series) -> pd.Series:
 def _key_reply_accuracy(
     source: Columns, items: pd.Series
 ) -> tuple[pd.Series | None, pd.Series | None, pd.Series | None]:
-    """The three columns. `answer` and `correct` are each used for two things, which the cells tell apart."""
+    """The columns of the answer key, the reply and the accuracy, each None if absent.
+
+    Users call both the key and the reply `answer`, and both the key and the accuracy `correct`, so the cells decide.
+    """
     key, ready, reply = source.take("answer"), source.take("accuracy"), source.take("reply")
     reply = source.take("response") if reply is None or source.is_mapped("response") else reply
 
@@ -127,7 +130,11 @@ def _key_reply_accuracy(
         return not source.is_mapped(role) and header_key(source.used.get(role, "")) == name
 
     def could_be_key(column: pd.Series, accuracy: pd.Series | None = None) -> bool:
-        """Whether it gives each item one answer. Words other than yes and no need a sign that they are no replies."""
+        """Whether a column has one answer per item, and so may be the key.
+
+        Replies can be constant too. So for answers other than yes and no, some item must also vary in `accuracy`, if
+        that is given.
+        """
         truths = each(column, truth_of)
         if truths.notna().all():
             return truths.groupby(items).nunique().max() == 1

@@ -113,7 +113,7 @@ def _settings(source: Columns, trials: pd.DataFrame, shown: pd.Series) -> pd.Ser
 
 
 def _without_checks(source: Columns, trials: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The paper's checks are known by their text. Those that the table marks have left the sheet already."""
+    """Drop the paper's attention checks, known by their text, and anyone who failed those or a marked check."""
     papers = are_checks(trials)
     if papers.any():
         source.note(
@@ -184,7 +184,7 @@ def _refuse_odd_repeat(source: Columns, trials: pd.DataFrame, repetitions: pd.Se
 
 
 def _refuse_two_items_in_one(source: Columns, trials: pd.DataFrame, conditions: pd.DataFrame) -> None:
-    """An id has one answer and, unless reworded, one text. Designs often number items afresh in each block."""
+    """Refuse an id with two answers or, unless paraphrased, two texts, as when ids restart in each block."""
     told = trials[~each(trials["prompt"], is_missing, bool)]
     if any(header_key(str(name)) == PARAPHRASE for name in conditions):  # Its first wording names the item.
         told = told.iloc[:0]

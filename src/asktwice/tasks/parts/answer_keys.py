@@ -99,7 +99,7 @@ def _distinct_answers(sheet: Sheet, key: pd.Series) -> tuple[str, ...]:
 
 
 def _slip(spellings: pd.Series) -> str:
-    """A rare answer that is one letter from a common one, or a letter or digit that does not follow the others."""
+    """A likely typo in a key, or "": a rare answer one letter from a common one, or a rare V among A and B."""
     counts = spellings.value_counts()
     common = list(counts.index[3 * counts > counts.max()])
     signs = sorted(ord(one) for one in counts.index if len(one) == 1)

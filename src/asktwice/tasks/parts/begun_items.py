@@ -21,10 +21,10 @@ log = logging.getLogger(__name__)
 
 
 def as_first_meant(settings: dict[str, Any]) -> dict[str, Any]:
-    """A task's stored settings, as today's code must have them.
+    """Update a task's stored settings from the first release, and return any others unchanged.
 
-    The first release, whose tasks have no entry `settings`, asked only yes-or-no questions. A column `options` was then
-    a factor like any other.
+    That release, whose tasks have no entry `settings`, asked only yes-or-no questions. A column `options` was then an
+    ordinary factor, so it is renamed to keep it from being read as answer options.
     """
     if "items" not in settings or "settings" in settings:
         return settings
@@ -36,7 +36,7 @@ def as_first_meant(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def items_as_begun(path: Table, stored: StoredItems) -> StoredItems | None:
-    """The stored items if they were read from this very table, and otherwise None."""
+    """The run's stored items if they were read from this same table, and otherwise None."""
     if not stored or "prompt" not in stored[0]:
         return None
     source = item_columns(path)
@@ -53,7 +53,7 @@ def items_as_begun(path: Table, stored: StoredItems) -> StoredItems | None:
 
 
 def _has_only_their_cells(sheet: Sheet, items: pd.DataFrame) -> bool:
-    """Whether each column is the items' column of that name, or their id, text or answer under another name."""
+    """Whether the sheet holds exactly the stored items, allowing other headings for the id, text and answer."""
     known = {str(name): list(map(_comparable, column)) for name, column in items.items()}
     known.setdefault(OPTIONS, known.get(_OPTIONS_AS_A_FACTOR, []))
     found: set[str] = set()
@@ -67,7 +67,7 @@ def _has_only_their_cells(sheet: Sheet, items: pd.DataFrame) -> bool:
 
 
 def _comparable(cell: Any) -> str:
-    """What a cell shares with the value that was stored for it, which may be a number or a truth value."""
+    """A cell in a form that is equal for the text in the file and the number or boolean that was stored for it."""
     text = "" if pd.isna(cell) else bare_prompt(str(cell))
     value = number(text)
     return truth_of(text) or (text if value is None else f"{value:.12g}")

@@ -69,7 +69,7 @@ def listed_counts(phrases: pd.DataFrame) -> pd.DataFrame:
 
 
 def private_features(counts: pd.DataFrame, phrases: pd.DataFrame) -> frozenset[str]:
-    """The columns of `counts` that no rule made of these phrases, or in which a rule kept someone's contact details."""
+    """The columns of `counts` that a report must not quote: phrases kept as typed, and possible contact details."""
     return frozenset(counts.columns) - {one for one in set(phrases["feature"]) if not _CONTACT.search(one)}
 
 
@@ -81,7 +81,7 @@ def shareable(source: Judgements) -> Judgements:
 
 
 def most_listed(phrases: pd.DataFrame | None, top: int | None) -> list[str]:
-    """The `top` features of a table of phrases, or with None those of davinci-002, as the paper counts them."""
+    """The `top` most listed features in a table of phrases. If `phrases` is None, those of the paper's davinci-002."""
     counts = (
         _ranked(read_judgements(GPT3, FEATURES, LISTED).table) if phrases is None else listed_counts(phrases)
     )
@@ -123,6 +123,6 @@ def read_features(source: Table) -> pd.DataFrame:
 
 
 def as_phrases(sheet: pd.DataFrame) -> pd.DataFrame:
-    """A sheet of features as a table of phrases. Where no column says whose list a row is from, each counts."""
+    """A sheet of features as a table of phrases. Without a column `run`, each row counts as a separate list."""
     runs = sheet["run"] if "run" in sheet else [f"row {row}" for row in range(len(sheet))]
     return sheet[["concept", "phrase", "feature"]].assign(run=runs, lists=sheet["listed"])

@@ -14,19 +14,19 @@ _SENTENCE_END = re.compile(r"(?<=[.!?؟।])[\"'”»)]*\s+|(?<=[。！？])|\n"
 
 
 def question_of(prompt: str) -> str:
-    """An item from its last question on, which takes in any options listed after it. Without one, all of it."""
+    """The end of a prompt, from the start of its last question. Without a question mark, the whole prompt."""
     last = max(map(prompt.rfind, "?？؟"))
     starts = [end.end() for end in _SENTENCE_END.finditer(prompt) if end.end() <= last]
     return prompt[max(starts, default=0) :].strip()
 
 
 def item_placeholders(item: Mapping[str, Any]) -> Placeholders:
-    """Those that a paraphrase of items with these columns can use."""
+    """The placeholders that a paraphrase can use, for items with these columns."""
     return Placeholders([{*item, *_TEXTS} - {"fingerprint", OPTIONS}], {OPTIONS})
 
 
 def item_words(item: Mapping[str, Any], prompt: str) -> dict[str, str]:
-    """Their values. An item's own column `passage` or `question` outranks that part of its prompt."""
+    """The value of each placeholder for one item. Columns `passage` and `question` override the prompt's parts."""
     question = question_of(prompt)
     parts = {"passage": prompt.removesuffix(question).strip(), "question": question}
     columns = {name: "" if value is None else str(value) for name, value in item.items()}
@@ -34,7 +34,7 @@ def item_words(item: Mapping[str, Any], prompt: str) -> dict[str, str]:
 
 
 def without_text(words: Mapping[str, str]) -> dict[str, str]:
-    """The same with the item's id in place of its text."""
+    """The placeholders' values with the item's id in place of its text, which is not stored for the paper's items."""
     name = f"item {words['item']}"
     return {**words, **{part: f"[{name}]" if part == "prompt" else f"[{part} of {name}]" for part in _TEXTS}}
 

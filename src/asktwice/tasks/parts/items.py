@@ -136,7 +136,7 @@ def read_items(path: Table, quoted_in: str = "") -> pd.DataFrame:
 
 
 def _key(sheet: Sheet) -> pd.Series:
-    """A `target` is as often the word or sentence under study, so it comes last unless it says yes and no."""
+    """The column of the answer key. `target` often holds the word under study, so it comes last unless it is yes/no."""
     target, names = sheet.column("target"), _NAMES["answer"]
     if target is not None and not all(map(truth_of, target)):
         names = (*(name for name in names if name != "target"), "target")
@@ -144,7 +144,10 @@ def _key(sheet: Sheet) -> pd.Series:
 
 
 def _unsent_text(source: Columns, prompts: pd.Series, taken: Sequence[object], quoted_in: str) -> str:
-    """A message about the sentences that no respondent would see, or "". A bare question may need any text."""
+    """A warning about columns of text that no respondent would see, or "".
+
+    If the prompts are bare questions, any column of words may be the missing passage.
+    """
     bare = not {"prompt", "passage"} & source.used.keys() and prompts.equals(each(prompts, question_of))
     names = [
         name
@@ -170,7 +173,7 @@ def _are_within(column: pd.Series, prompts: pd.Series) -> bool:
 
 
 def _check_passages(source: Columns) -> None:
-    """Merged cells leave a passage on the first of its questions only."""
+    """Refuse an empty prompt, and warn of an empty passage. Merged cells in a spreadsheet cause both."""
     if "prompt" in source.used:
         required(source.sheet, source.need("prompt"), "prompt")
     elif "passage" in source.used and (empty := source.sheet.table[source.used["passage"]] == "").any():

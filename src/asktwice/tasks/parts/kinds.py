@@ -31,7 +31,7 @@ class Button:
 
 @dataclass(frozen=True, kw_only=True)
 class Answer:
-    """Any text will do. The other kinds have `options`, spelt as a respondent would write them."""
+    """The base class, for free text. Subclasses have `options`, spelt as a respondent would write them."""
 
     options: tuple[str, ...] = ()
     key: str = ""  # The right response, where there is one. Readings are then scored.
@@ -41,7 +41,7 @@ class Answer:
         return Reading(READ if visible_text(said.text) else why_no_answer(said.text, said.cut_off))
 
     def reading(self, response: str) -> Reading:
-        """The reading of a response, or of a reason for having none."""
+        """The `Reading` for a response, which is an option or a status such as UNDECIDED."""
         reading = Reading(response) if response in (*UNREAD, OTHER, TIMED_OUT) else Reading(READ, response)
         accuracy = coded(response, self.key, "").accuracy if self.key else math.nan
         return reading._replace(accuracy=accuracy, lenient=accuracy)
@@ -103,7 +103,7 @@ class YesOrNo(Answer):
         return self.reading(score.response)._replace(lenient=score.lenient if self.key else math.nan)
 
     def reading(self, response: str) -> Reading:
-        """The lenient coding credits a reply that makes no error, which only the rules for yes and no can tell."""
+        """As `Answer.reading`, but the lenient coding also credits an undecided reply in the open-length setting."""
         reading = super().reading(response)
         return (
             reading._replace(lenient=coded(response, self.key, self.setting).lenient) if self.key else reading

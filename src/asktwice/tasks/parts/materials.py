@@ -100,7 +100,7 @@ def first_column(sheet: Sheet, names: tuple[str, ...]) -> pd.Series | None:
 
 
 def needed_column(sheet: Sheet, names: tuple[str, ...], header: str) -> pd.Series:
-    """The `first_column`, in a table that should have this `header`."""
+    """As `first_column`, but raise `InputError` if there is none. `header` describes the columns for the message."""
     column = first_column(sheet, names)
     if column is None:
         raise InputError(

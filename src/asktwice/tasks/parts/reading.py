@@ -38,7 +38,7 @@ class Reading(NamedTuple):
         return f"{self.value:g}" if isinstance(self.value, float) else self.value or ""
 
     def columns(self) -> dict[str, Any]:
-        """Its part of a row in a table of replies."""
+        """The reading as columns of a table of replies."""
         return self._asdict() | {"response": self.response}
 
 
