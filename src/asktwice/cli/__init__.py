@@ -13,7 +13,7 @@ from importlib import import_module
 from asktwice.errors import AskTwiceError, naming_flags
 
 _COMMANDS = {
-    "run": "put a model through the experiments",
+    "run": "ask a model, and keep its replies in a folder",
     "score": "score a run's replies again, applying your corrections",
     "report": "analyse runs, files and experiment exports",
     "items": "write fresh comprehension items",
@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.add_argument(
                 "--force",
                 action="store_true",
-                help="replace edited or foreign files, and keep a copy of each",
+                help="also replace files that you wrote or edited, keeping a copy of each",
             )
             command.set_defaults(execute=module.execute)
     args = parser.parse_args(argv)

@@ -11,19 +11,19 @@ from asktwice.tasks.registry import BROWSERS
 _LINKS_SHOWN = 20
 _TYPES = {"N": int, "SECONDS": float}
 _OPTIONS = {
-    "items": ("FILE", "your own comprehension items: columns item, prompt, answer, and any item_set"),
-    "concepts": ("FILE", "your own concepts: columns concept and, if wanted, category"),
-    "features_from": ("PATH", "what to verify: listing exports, a run, a table of features, or gpt3"),
+    "items": ("FILE", "your own items: columns item, prompt, answer and optionally item_set"),
+    "concepts": ("FILE", "your own concepts: columns concept and optionally category"),
+    "features_from": ("PATH", "the features to verify: from listing exports, a run, a table, or gpt3"),
     "top_features": ("N", "verify only the N most listed features"),
     "features_sheet": ("FILE", "where to keep the private sheet of listed features (default: beside DIR)"),
-    "trials_per_person": ("N", "the most trials in a sitting, not counting attention checks"),
-    "repetitions": ("N", "times that a person meets each trial (default: 3 for items, else 1)"),
+    "trials_per_person": ("N", "give each person at most N trials, plus any attention checks"),
+    "repetitions": ("N", "how often a person gets each trial (default: 3 in comprehension, else 1)"),
     "settings": ("NAME", "give only open-length or only one-word (default: both)"),
     "time_limit": ("SECONDS", "the time allowed for each trial, which becomes a condition in the report"),
     "wording": ("FILE", "a TOML file that replaces instructions, questions or labels"),
-    "results_url": ("URL", f"where sittings are posted outside JATOS: your server, or {datapipe.ADDRESS}"),
-    "completion_url": ("URL", "the link on the last page, such as Prolific's"),
-    "site_url": ("URL", "where the folder will be served, or the JATOS study link, for the printed links"),
+    "results_url": ("URL", f"where to send the results: your server, or {datapipe.ADDRESS}"),
+    "completion_url": ("URL", "the link on the last page, such as Prolific's completion URL"),
+    "site_url": ("URL", "where you will host the site, or its JATOS study link; used to make the links"),
 }
 
 

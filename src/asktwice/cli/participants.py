@@ -14,7 +14,7 @@ _HEADER = (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("exports", type=Path, help="a folder of an experiment's exports, or one such file")
+    parser.add_argument("exports", type=Path, help="a folder of participants' result files, or one such file")
     parser.add_argument("--out", type=Path, metavar="FILE", help="write a CSV file instead of printing")
 
 

@@ -25,19 +25,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="ROLE=NAME",
-        help="which column is which, as item=sentence",
+        help="say which of your columns plays a role, as in item=sentence",
     )
     add(
         "--factors",
         action="append",
         default=[],
         metavar="A,B",
-        help="columns of the items, trials or people to test",
+        help="columns to test as factors, from the items, the trials or --people",
     )
     add(
         "--people",
         metavar="FILE",
-        help="a row for each participant, with any of exclude, age, gender and factors",
+        help="a table of participants: column participant, and optionally exclude, age, gender and factors",
     )
     add("--agent", choices=["people", "model"], help="who answered, where a file does not say")
     add(
@@ -45,16 +45,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs=2,
         type=float,
         metavar=("LEAST", "MOST"),
-        help="the ends of a file's rating scale (default: 1 7)",
+        help="your files' ratings for the least and the most similar pair (default: 1 7)",
     )
     add(
         "--draws",
         type=int,
         default=200,
         metavar="N",
-        help="bootstrap refits in Study 2 (default: %(default)s)",
+        help="bootstrap samples for the tasks about concepts (default: %(default)s)",
     )
-    add("--seed", type=int, default=0, help="of all resampling (default: %(default)s)")
+    add("--seed", type=int, default=0, help="the random seed for resampling (default: %(default)s)")
     add("--dry-run", action="store_true", help="show how each input is read, and stop")
 
 

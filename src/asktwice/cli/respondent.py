@@ -15,19 +15,28 @@ def add_respondent_arguments(parser: argparse.ArgumentParser, *, temperature: st
         return partial(parser.add_argument_group(title).add_argument, default=argparse.SUPPRESS)
 
     add = group("any model")
-    add("--temperature", type=_temperature, metavar="T|none", help=f"default: {temperature}")
-    add("--max-tokens", type=int, metavar="N", help=f"cap on each reply (default: {cap})")
+    add(
+        "--temperature",
+        type=_temperature,
+        metavar="T|none",
+        help=f"none sends a server no temperature (default: {temperature})",
+    )
+    add("--max-tokens", type=int, metavar="N", help=f"the most tokens in a reply (default: {cap})")
     add(
         "--template-args",
         type=_object,
         metavar="JSON",
-        help='for the chat template: {"enable_thinking": false}',
+        help='arguments for the chat template, such as {"enable_thinking": false}',
     )
 
     add = group("a local model")
     add("--revision", help="a branch, tag or commit on the Hugging Face hub")
-    add("--dtype", choices=DTYPES, help=f"default: {DTYPES[0]}; on a GPU, give auto for the model's own")
-    add("--batch-size", type=int, metavar="N", help="default: sized from free memory")
+    add(
+        "--dtype",
+        choices=DTYPES,
+        help=f"the precision; auto is the model's own, and suits a GPU (default: {DTYPES[0]})",
+    )
+    add("--batch-size", type=int, metavar="N", help="requests at a time (default: what fits in memory)")
 
     add = group("a server")
     add("--base-url", metavar="URL", help="an OpenAI-compatible server, such as http://localhost:8000/v1")
@@ -37,10 +46,10 @@ def add_respondent_arguments(parser: argparse.ArgumentParser, *, temperature: st
         metavar="JSON",
         help='more request fields, such as {"reasoning_effort": "low"}',
     )
-    add("--completions", action="store_true", help="ask a base model, through /completions")
+    add("--completions", action="store_true", help="send plain text to /completions, for a base model")
     add("--concurrency", type=int, metavar="N", help=f"requests at a time (default: {CONCURRENCY})")
-    add("--timeout", type=float, metavar="SECONDS", help=f"for the whole of each try (default: {TIMEOUT})")
-    add("--retries", type=int, metavar="N", help=f"further tries of a request (default: {RETRIES})")
+    add("--timeout", type=float, metavar="SECONDS", help=f"the longest wait for a reply (default: {TIMEOUT})")
+    add("--retries", type=int, metavar="N", help=f"how often to retry a failed request (default: {RETRIES})")
 
 
 def _temperature(text: str) -> float | str | None:

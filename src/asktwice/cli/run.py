@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--name", help="the name to report it under (default: the model's short name)")
 
     parser.add_argument("--condition", dest="conditions", type=_pair("reasoning=on"), action="append",
-                        metavar="NAME=LEVEL", help="label the run, so that a report tests the condition")  # fmt: skip
+                        metavar="NAME=LEVEL", help="label the run for the report; this changes no prompt")  # fmt: skip
 
     add = parser.add_argument_group("what to ask").add_argument
     add("--tasks", help=f"comma-separated: {_TASKS}, features, all (default: comprehension)")
@@ -33,20 +33,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--concepts",
         metavar="FILE|leuven",
-        help="columns concept and optionally category; or leuven, or leuven:bird,fruit",
+        help="your own concepts, with columns concept and optionally category; or the Leuven norms, "
+        "all (leuven) or by category (leuven:bird,fruit)",
     )
     add("--prompt", dest="prompts", type=_pair("'one-word={prompt} Say yes or no.'"), action="append",
-        metavar="NAME=TEXT", help="replace a template: open-length, one-word, or that of any other task")  # fmt: skip
+        metavar="NAME=TEXT", help="replace the prompt of a setting (open-length, one-word) or of a task")  # fmt: skip
     add("--settings", metavar="NAME", help="ask only open-length or only one-word (default: both)")
     add("--paraphrases", metavar="FILE", help="ask each trial in every wording: columns paraphrase, template")
     add(
         "--repetitions",
         type=int,
         metavar="N",
-        help="times that each trial is asked (default: 3 for items, else 1)",
+        help="how often to ask each trial (default: 3 in comprehension, else 1)",
     )
     add("--chat-length", type=int, metavar="N", help="comprehension questions in one chat (default: 1)")
-    add("--triplets", type=_triplets, metavar="N|people", help="a seeded sample, or the people's own")
+    add(
+        "--triplets",
+        type=_triplets,
+        metavar="N|people",
+        help="ask N random triplets, or those that the paper's people saw",
+    )
     add("--both-orders", action="store_true", help="ask each triplet with its options in both orders")
     add(
         "--features-from",
@@ -57,14 +63,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("how to ask").add_argument
     add("--system", metavar="TEXT", help="a system prompt")
-    add("--examples", metavar="FILE", help="few-shot turns, with columns prompt and reply")
-    add("--seed", type=int, help="of the order, the triplets and local sampling (default: 0)")
+    add("--examples", metavar="FILE", help="few-shot examples, with columns prompt and reply")
+    add("--seed", type=int, help="the random seed; it is not sent to a server (default: 0)")
     add("--forced-choice", action="store_true", help="choose among the options by log-probability")
     add_respondent_arguments(parser, temperature="0.7 or 0, by task", cap="512 or 32, by task")
 
     add = parser.add_argument_group("how much to spend").add_argument
     add("--dry-run", action="store_true", help="show the number of requests and sample prompts, and stop")
-    add("--limit", type=int, metavar="N", help="only N items, triplets, pairs or concepts in each task")
+    add(
+        "--limit",
+        type=int,
+        metavar="N",
+        help="a pilot: ask only N items, triplets, pairs or concepts in each task",
+    )
     add("--max-requests", type=int, metavar="N", help="stop once the folder holds N replies")
 
 

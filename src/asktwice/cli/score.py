@@ -8,7 +8,7 @@ from asktwice.defaults import JUDGE_MAX_TOKENS
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The run, where to put a copy of it, and any judge."""
-    parser.epilog = "The flags about a model are for the judge. A server's key comes from OPENAI_API_KEY."
+    parser.epilog = "The model and server flags apply to --judge. A server's key comes from OPENAI_API_KEY."
     parser.add_argument("run", help="a folder that `asktwice run` wrote")
     parser.add_argument("--pack", metavar="DIR", help="also write a compressed copy, to share or to commit")
     parser.add_argument("--judge", metavar="MODEL", help="have this model read the undecided replies")

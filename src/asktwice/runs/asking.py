@@ -74,7 +74,7 @@ def run(
 
     `model` is a Hugging Face name or folder, with `base_url` a model on an OpenAI-compatible server, or a function
     from a prompt to its reply. Each option is the flag of `asktwice run` with the same name, and
-    docs/running-models.md has the table. `items`, `concepts`, `examples`, `paraphrases` and `features_from` take
+    docs/running-models.md explains them. `items`, `concepts`, `examples`, `paraphrases` and `features_from` take
     a path or a DataFrame. `temperature=None` sends a server no temperature, `prompts` maps a template's name to its
     text, and `conditions` maps a condition's name to this run's level.
 
