@@ -5,7 +5,8 @@ MAKEFLAGS += --no-builtin-rules
 .PHONY: help all test supplement lab refresh run report osf simulations bench clean
 
 # An active environment that has every pinned package (as on Binder) is used as it is. Otherwise it is .conda/.
-ACTIVE := $(shell sh scripts/environment.sh active environment.yml)
+PINS := environment.yml $(if $(filter test bench,$(MAKECMDGOALS)),environment-test.yml)
+ACTIVE := $(shell sh scripts/environment.sh active $(PINS))
 PREFIX := $(or $(ACTIVE),$(CURDIR)/.conda)
 READY := $(if $(ACTIVE),,.conda/.ready)
 PYTHON := "$(PREFIX)/bin/python"
@@ -46,7 +47,7 @@ $(call numbered,00 15): $(wildcard data/processed/simulations/*.csv)
 # Each run lists the modules that the notebook imported and the files that it wrote.
 -include $(wildcard build/executed/*.d)
 
-test: $(READY) .conda-models/.ready ## Run ruff, mypy, pytest and nbval
+test: $(READY:%=%-to-test) .conda-models/.ready-to-test ## Run ruff, mypy, pytest and nbval
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
@@ -82,7 +83,7 @@ osf: $(READY) ## Score the paper's seven LLMs from the authors' files: [OSF_DIR=
 simulations: $(READY) ## Redo the long power and coverage simulations
 	$(SINGLE) $(PYTHON) -m asktwice.simulation
 
-bench: $(READY) .conda-models/.ready .conda-cblearn/.ready .conda-lm-eval/.ready ## Time each fast path beside its peer
+bench: $(READY:%=%-to-test) .conda-models/.ready .conda-cblearn/.ready .conda-lm-eval/.ready ## Time each fast path beside its peer
 	$(PYTHON) benchmarks/run.py $(ARGS)
 
 clean: ## Remove executed notebooks and caches; keep environments, downloads, runs and committed files
@@ -96,6 +97,11 @@ clean: ## Remove executed notebooks and caches; keep environments, downloads, ru
 .conda-models/.ready: environment.yml environment-models.yml
 	@sh scripts/environment.sh create $(@D) $^
 	$(@D)/bin/python -m pip install --quiet --root-user-action ignore --no-deps --no-build-isolation -e .
+	@touch $@
+
+# What only tests need comes in a step of its own, so that a package with no build for a platform stops nothing else.
+.conda/.ready-to-test .conda-models/.ready-to-test: %-to-test: % environment-test.yml
+	@sh scripts/environment.sh add $(@D) environment.yml environment-test.yml
 	@touch $@
 
 .conda-%/.ready: benchmarks/environment-%.yml

@@ -39,23 +39,12 @@ dependencies:
   - jupyterlab=4.5.7 # 4.6 cannot be solved beside Binder's nodejs=20
   - mistune=3.3.4
   - papermill=2.7.0
-  # Building and testing
-  - hatchling=1.32.4
+  # Building
   - editables=0.6
-  - hypothesis=6.170.1
-  - mypy=1.20.0
-  - nbval=0.11.0
-  - openpyxl=3.1.5 # writes workbooks for the tests and a benchmark
-  - pandas-stubs=3.0.0.260204
+  - hatchling=1.32.4
   - nodejs=20 # fetches jsPsych
   - pip=26.2.1
-  - pytest=9.1.1
-  - pytest-xdist=3.8.0
-  - r-vegan=2.7_5
-  - ruff=0.16.9
-  - selenium=4.51.0
   # conda-forge lacks clevercsv, and its python-calamine aborts on a stray cell far from the data
   - pip:
       - clevercsv==0.8.5
       - python-calamine==0.11.0
-      - rsatoolbox==0.3.2 # the oracle of tests and a benchmark

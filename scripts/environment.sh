@@ -1,14 +1,16 @@
 #!/bin/sh
-# For the Makefile.
-#   environment.sh active FILE           print the active environment's folder, if it has FILE's pinned packages
-#   environment.sh create FOLDER FILE... create an environment there, with whichever installer is to hand
+# For the Makefile and rehearse_binder.sh.
+#   environment.sh active FILE...         print the active environment's folder, if it has the files' pinned packages
+#   environment.sh installer              print the command of whichever installer is to hand, fetching one if need be
+#   environment.sh create FOLDER FILE...  create an environment there
+#   environment.sh add FOLDER FILE...     install the files' packages into that environment
 set -eu
 
 active() {
   python=$(command -v python) || return 0
   prefix=$(dirname "$(dirname "$python")")
   [ -d "$prefix/conda-meta" ] && [ "$prefix" != "$PWD/.conda" ] || return 0
-  for pin in $(sed -n 's/^  - \([a-z0-9_.-]*\)=\([0-9a-z_.]*\).*/\1-\2/p' "$1"); do
+  for pin in $(sed -n 's/^  - \([a-z0-9_.-]*\)=\([0-9a-z_.]*\).*/\1-\2/p' "$@"); do
     set -- "$prefix/conda-meta/$pin"[.-]*.json
     [ -e "$1" ] || return 0
   done
@@ -34,20 +36,34 @@ packages() {
   for file in "$@"; do sed -n "/^dependencies:/,\$s/^ \{$indent\}- \([^ :]*\)\( .*\)\{0,1\}\$/\1/p" "$file"; done
 }
 
-# The three installers read environment files differently, but agree on a list of packages.
-# shellcheck disable=SC2046
-create() {
-  prefix="$PWD/${1:?}"
-  shift
-  echo "Creating the environment $prefix. This takes a few minutes, once."
+installer() {
   for tool in micromamba mamba conda .tools/micromamba/bin/micromamba; do
     command -v "$tool" >/dev/null && break
   done
   command -v "$tool" >/dev/null || fetch_micromamba
-  rm -rf "$prefix"
+  echo "$tool"
+}
+
+# The three installers read environment files differently, but agree on a list of packages.
+# shellcheck disable=SC2046
+fill() {
+  action=$1 prefix="$PWD/${2:?}"
+  shift 2
+  tool=$(installer)
   set -f
-  "$tool" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge $(packages 2 "$@")
+  "$tool" "$action" --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge $(packages 2 "$@")
   [ -z "$(packages 6 "$@")" ] || "$prefix/bin/python" -m pip install --quiet $(packages 6 "$@")
+}
+
+create() {
+  echo "Creating the environment $PWD/${1:?}. This takes a few minutes, once."
+  rm -rf "${PWD:?}/$1"
+  fill create "$@"
+}
+
+add() {
+  echo "Adding packages to the environment $PWD/${1:?}."
+  fill install "$@"
 }
 
 "$@"
