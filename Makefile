@@ -60,7 +60,8 @@ supplement: all ## Bind the executed notebooks into build/supplement.html
 	@echo "Open build/supplement.html"
 
 lab: $(READY) ## Open the notebooks in JupyterLab
-	PATH="$(PREFIX)/bin:$$PATH" $(PYTHON) -m jupyterlab $(firstword $(NOTEBOOKS)) --ServerApp.root_dir=. --allow-root
+	PATH="$(PREFIX)/bin:$$PATH" JUPYTER_CONFIG_PATH="$(CURDIR)/scripts/jupyter$${JUPYTER_CONFIG_PATH:+:$$JUPYTER_CONFIG_PATH}" \
+		$(PYTHON) -m jupyterlab $(firstword $(NOTEBOOKS)) --ServerApp.root_dir=. --allow-root
 
 refresh: all ## Replace the committed notebooks by the executed ones
 	@$(COMPENDIUM) refresh $(EXECUTED)
