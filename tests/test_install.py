@@ -176,7 +176,7 @@ def test_a_report_needs_no_r(installed, run_folder):
     (installed.home / "ratings.csv").write_text("\n".join(ratings))
     installed("asktwice", "report", run_folder, "ratings.csv", "--draws", "20", OFFLINE=1, R_HOME="")
     page = (installed.home / "report/report.html").read_text(encoding="utf-8")
-    assert "50% of 24 replies were right" in page and "Concepts: structure" in page
+    assert "50% of 24 trials correctly" in page and "structure-m-ratings.svg" in page
     assert "No GLMM was fitted" in page and "install.packages" in page
 
 

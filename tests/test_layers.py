@@ -55,7 +55,7 @@ def test_imports_point_down():
 
 def test_no_analysis_sees_the_published_numbers():
     readers = {path.parent.name for path in FILES for name in imports(path) if "published" in name.split(".")}
-    assert readers == {"scorecard", "reporting"}
+    assert readers == {"scorecard"}
 
 
 def test_one_module_talks_to_r():

@@ -1,5 +1,6 @@
 """The lead test and what is concluded from it, on designs that researchers bring. All data are simulated."""
 
+import re
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
@@ -41,8 +42,11 @@ def test_a_crossover_is_an_interaction_with_both_simple_effects():
     for model, gain in (rates["plain"] - rates["negated"]).items():
         row = simple.loc[f"negation | model={model}"]
         assert row["difference"] == pytest.approx(gain) and abs(gain) > 0.3 and row["p_holm"] < 0.01
-        assert f"{100 * gain:+.0f} points (95% interval {100 * row['low']:+.0f} to" in repr(results)
-    assert "varies with model × negation" in repr(results) and "no clear effect" not in repr(results)
+        size = f"{100 * gain:+.0f} points for {model} (95% CI {100 * row['low']:.0f} to"
+        assert re.sub(r"-(?=\d)", "−", size) in repr(results)
+    assert "Does negation matter? Not clearly on average, but that may depend on the model." in repr(results)
+    assert "went into the trials unchanged" not in str(results.notes)
+    assert "went into the trials unchanged" in str(case("crossover", ()).notes)
 
 
 def test_replies_that_were_cut_off_on_hard_sets_are_no_effect():
@@ -58,7 +62,7 @@ def test_stability_is_compared_at_equal_repetitions():
     )
     row = results.differences.query("outcome == 'stability'").iloc[0]
     assert [row["rate"], row["other_rate"]] == pytest.approx([0.85**3 + 0.15**3] * 2, abs=0.06)
-    assert "stability over 3 repetitions" in repr(results) and "on all 10 repetitions" in repr(results)
+    assert "stable (over 3 repetitions)" in repr(results)
 
 
 def test_stability_of_fewer_repetitions_is_the_share_of_subsets_that_agree():

@@ -87,7 +87,7 @@ def test_runs_under_conditions_are_one_model(tmp_path):
     }
     test = results.tests.query("outcome == 'accuracy'").set_index("term").loc["reasoning"]
     assert test["p_permutation"] == pytest.approx(0.5**8, abs=0.003)  # Only the 8 no-items differ.
-    assert "on minus off is +50 points" in repr(results)
+    assert "a difference of +50 points" in repr(results)
 
 
 def test_stability_and_chance_follow_the_options():
@@ -123,7 +123,6 @@ def test_many_models_are_fitted_approximately_and_the_note_says_so():
         many["note"].str.contains(APPROXIMATE, regex=False).all()
         and not few["note"].str.contains("nAGQ").any()
     )
-    assert "Go by p_lead" in few["note"][0]
 
 
 @pytest.mark.parametrize(
@@ -168,7 +167,7 @@ def test_a_condition_that_goes_with_the_model_is_named_and_the_models_are_still_
     trials = simulated({"a": 3.0, "b": -3.0}, items=12)
     responses = asktwice.Responses(trials.assign(size=trials["respondent"] * 2), conditions=("size",))
     findings = repr(asktwice.analyse(responses))
-    assert "cannot tell size from" in findings and "varies with model" in findings
+    assert "cannot tell size from" in findings and "a was the more accurate model" in findings
 
 
 def test_a_factor_that_people_lack_leaves_the_others_tested():

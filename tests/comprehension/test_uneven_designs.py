@@ -8,7 +8,6 @@ from scipy import stats
 import asktwice
 from asktwice.comprehension.analysis import chance_levels
 from asktwice.reporting.draft import draft
-from asktwice.reporting.overview import first_screen
 from asktwice.stats.resampling import stream
 
 ITEMS = 48
@@ -41,7 +40,7 @@ def test_models_that_share_no_level_of_a_condition_are_compared_all_the_same():
     results = analysed(*new, *(answers(name, 0.5, condition_reasoning="") for name in "cd"))
     assert accuracy(results.comprehension.lead_tests, "term", "model")["p_lead"].item() < 0.001
     assert len(accuracy(results.differences, "variable", "model")) == 6
-    assert "Averaged over reasoning, the effect of model was significant" in draft(results._data)
+    assert "averaged over reasoning" in repr(results) and "clearly ahead of 2 of the others" in repr(results)
 
 
 def test_more_repetitions_give_a_model_no_more_weight():
@@ -52,7 +51,7 @@ def test_more_repetitions_give_a_model_no_more_weight():
     assert accuracy(results.differences, "variable", "style")["difference"].item() == pytest.approx(
         np.mean(gains)
     )
-    assert "each respondent's own 2 to 20 repetitions" in repr(first_screen(results._data))
+    assert "each respondent's own 2 to 20 repetitions" in draft(results._data)
 
 
 def test_a_perfect_model_hides_no_effect_on_another_and_numbers_keep_their_order():
@@ -60,7 +59,7 @@ def test_a_perfect_model_hides_no_effect_on_another_and_numbers_keep_their_order
     assert "near 0% or 100%" in accuracy(results.tests, "term", "model:kind")["note"].item()
     simple = accuracy(results.differences, "variable", "kind | model=weak").iloc[0]
     assert (simple["level"], simple["other_level"]) == ("10", "2") and simple["high"] < -0.3
-    assert "leaves model × kind unclear" in repr(results)
+    assert "left the model × kind interaction unclear" in repr(results)
 
 
 def test_an_effect_under_one_models_one_condition_is_found_there():
@@ -81,9 +80,8 @@ def test_a_condition_that_serves_as_the_setting_is_not_pooled_against_a_model():
         for level, rate in (("speeded", 0.5), ("untimed", 0.98))
     ]
     results = asktwice.analyse([pd.concat(people, ignore_index=True), answers("m", 0.8)])
-    said = repr(first_screen(results._data))
-    assert "above the mean of Your participants (speeded)" in said
-    assert "below the mean of Your participants (untimed)" in said
+    assert "more accurate than Your participants (speeded)" in repr(results)
+    assert "less accurate than Your participants (untimed)" in repr(results)
 
 
 def test_people_who_answer_once_leave_the_chance_of_stability_alone():
@@ -92,11 +90,13 @@ def test_people_who_answer_once_leave_the_chance_of_stability_alone():
     assert chance_levels(trials) == {"accuracy": 0.5, "stability": 0.25}
 
 
-def test_the_first_screen_names_an_effect_on_stability_alone():
+def test_the_answers_name_an_effect_on_stability_alone():
     unsteady = answers("unsteady", 0.7)
     steady = unsteady.assign(model="steady", accuracy=unsteady.groupby("item")["accuracy"].transform("first"))
-    said = repr(first_screen(analysed(steady, unsteady)._data))
-    assert "accuracy shows no clear effect of model" in said and "stability varies with model" in said
+    said = repr(analysed(steady, unsteady))
+    assert (
+        "Neither was clearly the more accurate model" in said and "steady was the more stable model" in said
+    )
 
 
 @pytest.mark.parametrize(
@@ -114,4 +114,4 @@ def test_a_condition_between_models_is_judged_against_how_its_models_differ(base
     assert (row["p"] <= 0.05) == clear and row["p"] == pytest.approx(student.pvalue, abs=0.03)
     assert [row["low"], row["high"]] == pytest.approx(student.confidence_interval(), abs=0.06)
     assert accuracy(results.tests, "term", "model")["p_lead"].item() < 0.001
-    assert "the models were sampled units too" in draft(results._data)
+    assert "for which the models were a sample" in draft(results._data)

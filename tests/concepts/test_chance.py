@@ -26,7 +26,7 @@ def test_two_dice_on_the_same_sparse_sets_do_not_agree():
     assert results.agreement["rho"].isna().all() and results.coherence["r2"].isna().all()
     (row,) = results.concepts.same_answers.to_dict("records")
     assert row["same"] == pytest.approx(193 / 600) and row["low"] < row["chance"] < row["high"]
-    assert "No structure can be drawn" in repr(results) and "not clearly above chance" in repr(results)
+    assert "No structure could be drawn" in repr(results) and "not clearly above chance" in repr(results)
 
 
 def test_mere_bias_has_no_structure_in_either_analysis_but_the_papers_recipe_still_fits_it():

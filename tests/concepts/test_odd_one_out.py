@@ -95,7 +95,7 @@ def test_it_is_a_main_task_of_the_report(tmp_path):
         "triplets",
         "odd-one-out",
     ]
-    assert "where chance is 33%" in page
+    assert ">33%<" in page
     agreement = results.agreement.query("scope == 'all'").set_index(table.index.names)
     assert agreement.loc[row.name, "low"] > 0.6
     study = results.procrustes

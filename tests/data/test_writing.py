@@ -104,7 +104,10 @@ def test_a_clone_with_the_line_endings_of_windows_is_not_edited(here, name, comm
 @pytest.mark.parametrize(
     ("command", "edited"),
     [
-        (COMMANDS["out/summary.csv"], "out/summary.csv out/tests.csv out/methods.md out/tables/overview.csv"),
+        (
+            COMMANDS["out/summary.csv"],
+            "out/summary.csv out/tests.csv out/methods.md out/tables/concept-sources.csv",
+        ),
         (COMMANDS["out/index.html"], "out/index.html out/links.csv out/asktwice/style.css"),
         (COMMANDS["out/counts.csv"], "run/scores.csv run/counts.csv out/counts.csv out/manifest.json"),
     ],

@@ -1,5 +1,6 @@
 """Which model coheres more, which is more like people, and what a condition changes. Every respondent is simulated."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -45,21 +46,22 @@ def test_models_are_tested_alike_whoever_else_is_there():
         ] < 0
 
 
-def test_the_first_screen_and_the_draft_name_the_model_and_the_condition(tmp_path):
+def test_the_answers_and_the_draft_name_the_model_and_the_condition(tmp_path):
     on, off = "m (reasoning=on)", "m (reasoning=off)"
     results = analysed(respondent(off, 1), respondent(on), respondent("people", raters=8)[1:])
     assert set(results.agreement_tests["between"]) == {"conditions"}
     page = results.save(tmp_path).read_text(encoding="utf-8")
-    first, draft = page.split('class="first"')[1].split("<details")[0], (tmp_path / "methods.md").read_text()
+    draft = (tmp_path / "methods.md").read_text()
     for measure in ("coherence of features and ratings", "alignment of ratings with people"):
-        sentence = f"The {measure} is higher for {on} than for {off}"
-        assert sentence in first and sentence in draft and repr(results).count(sentence) == 2
-    row = results.agreement_tests.iloc[0]
-    assert (
-        f"difference of {-row['difference']:.2f} (95% interval {-row['high']:.2f} to {-row['low']:.2f})"
-        in first
-    )
+        sentence = f"The {measure} was higher for {on} than for {off}"
+        assert sentence in page.partition("<h2")[0] and sentence in draft and sentence in repr(results)
+    sizes = [
+        f"{-value:.2f}".replace("0.", ".")
+        for value in results.agreement_tests.loc[0, ["difference", "high", "low"]]
+    ]
+    assert "difference of {} (95% CI {} to {})".format(*sizes) in page
     assert "*p* < .010" in draft and "*p* = .010" not in draft
+    assert "We tested 1 language model: m." in draft and "cosine distance" in draft and "Mantel, N." in draft
 
 
 def test_many_models_get_a_few_sentences_and_holms_correction():
@@ -67,17 +69,15 @@ def test_many_models_get_a_few_sentences_and_holms_correction():
     table = results.agreement_tests
     assert len(table) == 66 and ((table["p"] < 0.05) == (table["low"] * table["high"] > 0)).all()
     assert table["p_holm"].tolist() == pytest.approx(rscript("out(p.adjust(d$p, 'holm'))", d=table[["p"]])[0])
-    assert (
-        repr(results).count("The coherence of")
-        == repr(results).count("11 such differences between models")
-        == 12
-    )
+    best, second, *_ = results.agreement.sort_values("rho", ascending=False)["respondent"]
+    (answer,) = (line for line in repr(results).splitlines() if line.startswith("- Coherence"))
+    assert re.findall(r"model \d+", answer) == [best, second] and answer.count("95% CI") == 2
 
 
 def test_a_chain_of_thought_is_a_condition():
     features, poor = respondent("m", 1)
     good = replace(respondent("m")[1], variant="chain of thought")
-    sentence = "is higher for m with a chain of thought in ratings than for m without one"
+    sentence = "was higher for m with a chain of thought in ratings than for m without one"
     assert sentence in repr(analysed([features, poor, good]))
 
 

@@ -43,7 +43,7 @@ def test_the_tables_follow_from_the_matrices_that_are_written(tmp_path):
     )
     assert np.isnan(second).any() and row["pairs"] == np.isfinite(second).sum()
     assert row["rho"] == pytest.approx(stats.spearmanr(first, second, nan_policy="omit")[0], abs=1e-4)
-    assert page.index("rho = ") < page.index("Procrustes")
+    assert f"ρ = {row['rho']:.2f}".replace("0.", ".") in page and "Procrustes" not in page
     assert pd.read_csv(tmp_path / "coherence.csv")["ceiling"].isna().all()
     dimensions = pd.read_csv(tmp_path / "choice_model.csv")["dimensions"].item()
     assert pd.read_csv(tmp_path / "embeddings/simulated-model_triplets.csv").shape == (20, dimensions + 1)
@@ -64,7 +64,7 @@ def test_listed_features_are_shown_and_a_later_report_removes_only_its_own_matri
     assert written.read_text() == "edited by the user"
 
 
-def test_a_participant_at_chance_is_named_in_the_findings():
+def test_a_participant_at_chance_is_counted_in_the_caveats():
     people = simulated.simulate_triplets(SPACE, 6, 200, stream(3))
     table, careless = people.table.copy(), people.table["rater"] == people.table["rater"].iloc[0]
     table.loc[careless, "choice"] = table.loc[careless, "option1"]
@@ -138,6 +138,6 @@ def test_constant_and_unreadable_replies_are_findings_and_not_failures(tmp_path)
     page = asktwice.report(tmp_path / "run", tmp_path / "report", draws=20).read_text(encoding="utf-8")
     assert (
         "every readable rating is 4" in page
-        and "3 of 10 answers are missing or unreadable, and count as no" in page
+        and "3 answers are missing or unreadable, and are left out, or for a feature count as no" in page
     )
     assert pd.read_csv(tmp_path / "report/agreement.csv")["rho"].isna().all()

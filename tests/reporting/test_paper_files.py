@@ -15,16 +15,16 @@ from bs4 import BeautifulSoup
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib import font_manager
+from support.codebook import unexplained
 from support.scripted_server import scripted_server, simulated_model
 from support.simulated_design import simulate_design
-from support.simulated_trials import simulated
 
 import asktwice
 from asktwice.cli import main
 from asktwice.display import fonts
 from asktwice.display.style import as_vectors, new_figure
-from asktwice.reporting.apa import p_value, plain, verbatim
-from asktwice.reporting.overview import first_screen
+from asktwice.reporting.codebook import OF_THE_INPUTS
+from asktwice.reporting.markup import plain, verbatim
 from asktwice.simulation.comprehension import Population
 from asktwice.simulation.plans import VERSION, Scenario, simulate_study
 from asktwice.stats.resampling import stream
@@ -105,38 +105,82 @@ def test_every_column_is_carried_through_and_the_input_is_not_replaced(folder):
     assert not written["respondent"].str.contains("simulated person").any()
 
 
-def test_the_first_screen_is_short_and_everything_shown_is_also_a_file(folder):
-    page = BeautifulSoup((folder / "report.html").read_text(encoding="utf-8"), "html.parser").main
-    first, *rest = page.find_all(recursive=False)
-    assert (len(first("img")), len(first("table"))) == (1, 1) and len(first.p.text.split()) < 150
-    assert {part.name for part in rest} == {"details"} and sum(part.has_attr("open") for part in rest) <= 1
-    assert len(page("table")) == len(list(folder.glob("tables/*.csv")))
+def page_of(folder):
+    return BeautifulSoup((folder / "report.html").read_text(encoding="utf-8"), "html.parser").main
+
+
+def test_the_page_has_a_dozen_tables_and_links_to_every_file_of_its_own(folder):
+    page = page_of(folder)
+    assert 8 <= len(page("table")) <= 13 and page.find(["h1", "h2", "table", "img"]).text == "Answers"
+    linked = {folder / link["href"] for link in page("a")}
+    assert all(path.is_file() for path in linked)
+    assert linked >= {
+        *folder.glob("tables/*"),
+        *folder.glob("figures/*"),
+        *folder.glob("*.md"),
+        folder / "analysis.R",
+    }
+    assert not [path for path in linked if re.search(r"\d", path.name)]
     for kind, opening in (("svg", b"<?xml"), ("pdf", b"%PDF")):
-        assert [path.read_bytes().startswith(opening) for path in folder.glob(f"figures/*.{kind}")] == [
-            True
-        ] * len(page("img"))
+        assert [path.read_bytes()[: len(opening)] for path in folder.glob(f"figures/*.{kind}")] == [
+            opening
+        ] * 3
     summary = pd.read_csv(folder / "summary.csv")
     assert summary["accuracy"].between(summary["accuracy_low"], summary["accuracy_high"]).all()
 
 
-def test_the_draft_quotes_the_tables(folder):
-    text = (folder / "methods.md").read_text(encoding="utf-8")
-    test = pd.read_csv(folder / "tests.csv").query("comparison == 'among models' and term == 'voice'").iloc[0]
-    assert f"permutation {p_value(test['p_lead'])}. The difference between passive" in text
+def test_the_codebook_leaves_only_the_inputs_own_columns_unexplained(folder):
+    text = (folder / "codebook.md").read_text(encoding="utf-8")
+    assert unexplained(folder, leave_out=("trials.csv", "refitted.csv")) == {
+        "style",
+        "voice",
+        "lab",
+        ODD_FACTOR,
+    }
+    assert "## trials.new.csv" in text and "## trials.csv" not in text and OF_THE_INPUTS in text
     assert (
-        re.search(r"The effect of voice was (not )?significant, \*F\*\(1, [\d.]+\)", text)
-        and "χ²" not in text
+        text.count("can be far too small") == 1 and "far too small" not in (folder / "tests.csv").read_text()
     )
+
+
+def test_the_draft_says_who_saw_what_and_reports_each_test_with_its_size(folder):
+    text = (folder / "methods.md").read_text(encoding="utf-8")
+    row = (
+        pd.read_csv(folder / "differences.csv")
+        .query("comparison == 'among models' and variable == 'voice'")
+        .iloc[0]
+    )
+    size = f"{100 * row['difference']:+.0f}".replace("-", "−")
+    assert (
+        f"it was {row['rate']:.0%} for passive and {row['other_rate']:.0%} for active, a difference of {size} "
+        in text
+    )
+    assert re.search(r"For the participants, accuracy .* with voice \(\*F\*\(1, [\d.]+\)", text)
     for phrase in (
-        "2 language models",
-        "12 participants",
-        "20 items",
-        "ja/nein",
-        "levels plain and terse",
-        "(empty: 4)",
-    ):
+        "2 language models", "12 participants", "was ja or nein", "(4 empty)", "in the unit of the input file",
+        "The condition style (plain and terse) varied within models and within items",
+        "voice (active and passive) varied within models, within participants, and between items",
+        "Each model answered all 20 items 2 to 3 times each, under each level of style",
+        f"accuracy ~ {ODD_FACTOR} * voice + (1 | item)", "outcome ~ model + style + model:style",
+    ):  # fmt: skip
         assert phrase in text
-    assert "Suresh" not in text
+    assert "Suresh" not in text and "χ²" not in text and "Your participants" not in text
+
+
+def test_the_draft_has_a_reference_for_each_citation_and_no_other(folder):
+    text, _, references = (folder / "methods.md").read_text(encoding="utf-8").partition("## References")
+    cited = set(re.findall(r"([A-Z]\w+)(?: et al\.| & \w+)?,? \(?((?:19|20)\d\d)\b", text))
+    assert len(cited) > 8 and cited == set(re.findall(r"^(\w+), .*?\((\d{4})\)\.", references, re.MULTILINE))
+
+
+def test_the_drafts_tables_round_as_the_pages_do(folder):
+    def numbers(markup):
+        return [
+            re.findall(r"[\d.]+", " ".join(cell.text for cell in table("td"))) for table in markup("table")
+        ]
+
+    draft = BeautifulSoup(mistune.html((folder / "methods.md").read_text(encoding="utf-8")), "html.parser")
+    assert len(numbers(draft)) >= 4 and all(table in numbers(page_of(folder)) for table in numbers(draft))
 
 
 def test_the_draft_says_how_a_run_was_made_and_an_edited_one_is_kept(tmp_path, caplog):
@@ -149,7 +193,7 @@ def test_the_draft_says_how_a_run_was_made_and_an_edited_one_is_kept(tmp_path, c
     assert (
         verbatim(options["system"]) in text
         and "temperature 0.3" in text
-        and "2 times per setting (one-word)" in text
+        and "all 8 items 2 times each, in the one-word setting" in text
     )
     assert "left as it is" not in caplog.text
     draft.write_text("Edited.")
@@ -161,18 +205,8 @@ def test_the_draft_says_how_a_run_was_made_and_an_edited_one_is_kept(tmp_path, c
     )
 
 
-def test_the_first_screen_does_not_grow_with_the_models():
-    results = asktwice.analyse(asktwice.Responses(simulated({f"m{n}": n / 20 for n in range(30)}, items=6)))
-    words, figure, table, _ = first_screen(results._data)
-    assert (
-        len(words.text.split()) < 60
-        and len(table.text.splitlines()) == 7
-        and figure.figure.get_figheight() < 3.5
-    )
-
-
 @pytest.mark.parametrize(
-    "text", ["*a* _b_ snake_case <i>x</i> [a](b)", "# a | `b` &amp; \\* ~~c~~", "1. first"]
+    "text", ["*a* _b_ snake_case <i>x</i> [a](b)", "# a | `b` &amp; \\* ~~c~~", "1. first", "- a", "> a < b"]
 )
 def test_markdown_shows_text_unchanged(text):
     assert BeautifulSoup(mistune.html(plain(text)), "html.parser").text.strip() == text

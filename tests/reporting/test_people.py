@@ -59,11 +59,8 @@ def test_a_reason_removes_a_person_from_every_task_and_the_method_counts_them(ex
     assert set(results.trials["respondent"]) == set(by_task["ratings"]["rater"]) == kept
     assert list(by_task["features"]) == ["have legs"]
     text = draft(results._data)
-    assert (
-        "Of 10 people who took part, we excluded 4 (Not fluent: 2; " in text
-        and "include 6 participants" in text
-    )
-    assert "failed an attention check: 1" in text
+    assert "Of 10 people who took part, we excluded 2 as “Not fluent”, " in text
+    assert "1 for failing an attention check" in text and "That left 6 participants" in text
     assert "20 to 50 years old (*M* = 33.0, *SD* = 12.0; no possible age was given for 1)" in text
     assert "Their sex was Female for 3, Male for 2, and not given for 1." in text
 
@@ -130,7 +127,8 @@ def test_the_method_tells_sets_from_fillers_and_says_what_a_person_saw():
     ]
     trials = pd.DataFrame(rows, columns=["participant", "item", "item_set", "accuracy"])
     text = draft(asktwice.analyse(trials, baselines=False)._data)
-    assert "14 items in 6 sets, apart from 2 that stood alone. A participant saw 8 of the items." in text
+    assert "14 items in 6 sets of matched versions, apart from 2 that stood alone." in text
+    assert "Each participant saw 8 of the 14 items, never two of one set, once each." in text
 
 
 def test_people_in_files_are_removed_before_anything_is_pooled():

@@ -5,6 +5,7 @@ import sys
 
 import pandas as pd
 import pytest
+from support.codebook import unexplained
 from support.plain_r import rscript
 from support.scripted_server import scripted_server, simulated_model
 from support.simulated_trials import simulated
@@ -17,9 +18,8 @@ from asktwice.data.responses import Responses, combine
 from asktwice.data.tables import csv_text
 from asktwice.errors import InputError
 from asktwice.papers.suresh.readers import read_judgements
+from asktwice.reporting.answers import answers
 from asktwice.reporting.baseline import SURESH_PEOPLE, compared
-from asktwice.reporting.findings import findings
-from asktwice.reporting.study1 import other_models
 
 RUN = paths.bundled_runs() / "comprehension-flan-t5-large"
 HOSTILE = {"a": "=1+1", "b": "<script>alert(1)</script>", "c": 'a) + system("x") $\\frac{$'}
@@ -54,10 +54,10 @@ def test_a_file_of_trials_gives_the_tests_of_plain_r_and_names_stay_text(tmp_pat
     )
 
     page = (out / "report.html").read_text(encoding="utf-8")
-    assert "<script" not in page and not re.findall(r'(?:src|href)="(?!data:|#)', page)
+    assert "<script" not in page and not re.findall(r'src="(?!data:)|href="(?![\w/.#-]+")', page)
     text = words(out / "report.html")
-    assert text.strip().startswith("Findings") and all(name in text for name in HOSTILE.values())
-    assert "baseline of Study 1 is left out" in text and "Concepts:" not in text
+    assert text.strip().startswith("Answers") and all(name in text for name in HOSTILE.values())
+    assert "baseline of Study 1 is left out" in text and "Coherence" not in text
     assert pd.read_csv(out / "triplet_fit.csv").empty and pd.read_csv(out / "coherence.csv").empty
 
 
@@ -71,8 +71,8 @@ def test_r_and_a_second_figure_are_only_for_a_design_that_compares_something(tmp
     command = [sys.executable, "-c", code, "report", "t.csv", "--agent", "model"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert done.stdout.splitlines()[-1] == str(compares)
-    assert (tmp_path / "report/figures/rates.svg").exists() == compares
-    assert ("Coefficients of the full models" in words(tmp_path / "report/report.html")) == compares
+    assert (tmp_path / "report/figures/rates-by-setting.svg").exists() == compares
+    assert ("Tests of each term" in words(tmp_path / "report/report.html")) == compares
 
 
 def test_a_run_of_every_task_is_set_beside_the_papers_people(tmp_path):
@@ -89,11 +89,11 @@ def test_a_run_of_every_task_is_set_beside_the_papers_people(tmp_path):
         )
     text = words(asktwice.report(tmp_path / "runs", tmp_path / "report", draws=20))
     for phrase in (
-        "Beside People (Dentella et al.), on the same 3 items", "1 by construction", "Grammaticality probes",
-        f"for {SURESH_PEOPLE}, on 10 concepts", "Only 10 of the paper's 30 concepts",
-        "Sample replies", "how many items?",
+        "On the 3 items that they shared", "1 by construction", "Grammaticality probes",
+        f"For {SURESH_PEOPLE} it was", "Only 10 of the paper's 30 concepts", "Sample replies",
     ):  # fmt: skip
         assert phrase in text
+    assert unexplained(tmp_path / "report") <= set(asktwice.paper_data("dentella").items)
     coherence = pd.read_csv(tmp_path / "report/coherence.csv").set_index(
         ["respondent", "method", "other_respondent", "other_method"]
     )
@@ -115,7 +115,6 @@ def test_one_model_is_never_pooled_and_participants_stay_apart():
     both = study.versus_people.query("outcome == 'accuracy' and setting == 'both'").set_index("against")
     assert both["people"].to_dict() == {"People (Dentella et al.)": 412, "Your participants": 2}
     assert both["difference"]["Your participants"] == 0 and both["high"]["People (Dentella et al.)"] < 0
-    assert "ChatGPT-4 | 0.83 | 0.78" in repr(other_models(data))
 
 
 def test_a_users_model_with_a_papers_name_stays_apart():
@@ -129,23 +128,23 @@ def test_without_the_baselines_the_rest_is_reported(no_sources, tmp_path):
     assert [note[:36] for note in data.notes[:2]] == [
         f"The baseline of Study {n} is left out," for n in (1, 2)
     ]
-    first, second = findings(data).values()
-    assert "replies were right" in first[0] and "Beside" not in str(first) and "agree at rho" in str(second)
+    said = str(answers(data))
+    assert "trials correctly" in said and "triplets and ratings was ρ = " in said and "People (" not in said
 
 
 def test_results_are_lazy_and_hold_the_tables_that_they_save(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("asktwice.stats.glmm.call_r", None)  # The findings and the summary fit no GLMM.
+        patch.setattr("asktwice.stats.glmm.call_r", None)  # The answers and the summary fit no GLMM.
         results = asktwice.analyse(RUN, baselines=False)
-        assert "replies were right" in repr(results) and "<li>" in results._repr_html_()
-        assert set(results.summary["group"]) == {"flan-t5-large"} and "Beside" not in repr(results)
+        assert "trials correctly" in repr(results) and "<li>" in results._repr_html_()
+        assert set(results.summary["group"]) == {"flan-t5-large"} and "People" not in repr(results)
     page = results.save(tmp_path)
     for name in ("summary", "tests", "triplet_fit", "coherence"):
         assert page.with_name(f"{name}.csv").read_text(encoding="utf-8") == csv_text(getattr(results, name))
     page.write_text("edited")
     with pytest.raises(InputError, match="has been changed"):
         results.save(tmp_path)
-    assert "Findings" in results.save(tmp_path, force=True).read_text(encoding="utf-8")
+    assert "Answers" in results.save(tmp_path, force=True).read_text(encoding="utf-8")
 
 
 def test_the_destination_is_checked_before_anything_is_read(tmp_path):

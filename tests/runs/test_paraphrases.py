@@ -89,7 +89,7 @@ def test_consistency_is_that_of_every_pair_of_replies_in_plain_r(reworded):
     found = [row[name] for name in ("repeated", "reworded", "repeated_chance", "reworded_chance")]
     assert found == pytest.approx(expected[:4]) and row["p"] < 0.001
     assert [row["reworded_low"], row["reworded_high"]] == pytest.approx(expected[4:], abs=0.003)
-    assert "Rewording changes the answers" in repr(results)
+    assert "Rewording changed the answers" in repr(results)
 
 
 def test_the_figure_draws_the_table_and_needs_a_repeated_question(reworded):

@@ -42,7 +42,6 @@ DIFFERENCE_COLUMNS = [
 ]  # fmt: skip
 GIVEN = " | "  # A simple effect's variable is written as in "negation | model=small".
 ALPHA = 0.05
-_INTERCEPTS_ONLY = "p has only random intercepts, as in the paper, and can be far too small. Go by p_lead."
 
 
 class Lead(NamedTuple):
@@ -245,9 +244,6 @@ class Comparison:
 
     def _notes(self, lead: Lead, row: dict[str, Any]) -> Iterator[str]:
         factored = self.terms.factored(lead.term)
-        # The paper's test of agent is too conservative rather than too liberal, so it gets no warning.
-        if not np.isnan(row.get("p", np.nan)) and lead.term != ("agent",):
-            yield _INTERCEPTS_ONLY
         if np.isnan(lead.p) and ALIASED not in row["note"]:
             yield ALIASED
         if (reason := self.mixed_model(lead.outcome, lead.term)) and isinstance(reason, str):

@@ -1,16 +1,17 @@
-"""The figures of Study 1."""
+"""The figures of Study 1. A colour is always a respondent's, and a marker's shape a setting or a condition."""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from asktwice.comprehension.analysis import OUTCOMES, chance_levels, summarise
 from asktwice.comprehension.uncertainty import DRAWS, rate_intervals
+from asktwice.data.conditions import without_levels
 from asktwice.data.responses import MODEL, ONE_WORD, OPEN, PEOPLE
 from asktwice.display.style import (
     GREY,
@@ -18,22 +19,16 @@ from asktwice.display.style import (
     chance_line,
     colour,
     label_rows,
-    middle_out,
     new_figure,
-    series_colour,
-    short,
+    shortened,
     styled,
+    wrapped,
 )
 from asktwice.stats.cells import in_order
 
-_MARKERS = "osD^vP"
+_MARKERS = "oosD^vP<>Xph*"  # The first is for a rate that has no level.
 _BINS = np.linspace(-0.024, 1.026, 22)
-_PLACE = " place"  # No user's heading begins with a space.
-MOST_NAMED = 10  # Groups that get a row, or a line of a legend, at full size.
-
-
-def _chance_label(trials: pd.DataFrame) -> str:
-    return "a fair coin" if chance_levels(trials)["accuracy"] == 0.5 else "chance"
+_PANELS_IN_A_ROW = 4
 
 
 @styled()
@@ -42,149 +37,152 @@ def rates_figure(
 ) -> Figure:
     """Each group's accuracy and stability by setting, with 95% intervals: the form of Figures 2 and 3."""
     table = pd.concat(
-        rate_intervals(rows, ["group"], draws=draws, seed=seed).assign(level=level)
+        rate_intervals(rows, ["group"], draws=draws, seed=seed).assign(level=str(level))
         for level, rows in trials.groupby(by)
     )
-    accuracies = trials.groupby("group")["accuracy"].mean()
-    groups = list(accuracies.sort_values(ascending=False, kind="stable").index)
-    levels = sorted(set(table["level"]), key=lambda level: (level != OPEN, level != ONE_WORD, level))
-    offsets = {level: (i - (len(levels) - 1) / 2) * 0.56 / len(levels) for i, level in enumerate(levels)}
-    marks: dict[str, Any] = {level: {"marker": marker} for level, marker in zip(levels, cycle(_MARKERS))}
-    if len(levels) > 1:
-        marks[levels[0]]["mfc"] = "white"
-    figure = new_figure(9, 1.8 + 0.45 * len(groups), title)
-    for letter, outcome, panel in zip("AB", OUTCOMES, figure.subplots(1, 2, sharey=True), strict=True):
-        panel.set(xlim=(-0.02, 1.02), xlabel=f"{outcome.capitalize()} (proportion)")
-        panel.set_title(f"{letter}. {outcome.capitalize()}", loc="left")
-        label_rows(panel, groups)
-        chance_line(panel, chance_levels(trials)[outcome])
-        for row in table[table["outcome"] == outcome].round(4).to_dict("records"):
-            y, shade = groups.index(row["group"]) + offsets[row["level"]], colour(row["group"])
-            panel.plot([row["low"], row["high"]], [y, y], color=shade)
-            panel.plot(row["rate"], y, color=shade, **marks[row["level"]])
-    handles = [Line2D([], [], color=INK, **marks[level]) for level in levels]
-    handles.append(Line2D([], [], color=GREY, ls="--"))
-    labels = [*(f"{short(level, 30)}, with 95% interval" for level in levels), _chance_label(trials)]
-    figure.legend(handles, labels, loc="outside lower center", ncols=min(len(labels), 4))
-    return figure
-
-
-@styled()
-def among_people_figure(trials: pd.DataFrame, title: str) -> Figure:
-    """How individual people are spread, with each model's overall rate on the same axis below."""
-    each = summarise(trials, ["agent", "group", "respondent"])
-    people, models = each[each["agent"] == PEOPLE], each[each["agent"] == MODEL]
-    models = models.sort_values("accuracy", ascending=False, kind="stable")
-    below = 0.3 * len(models)
-    figure = new_figure(9, 3.2 + below, title)
-    heights = [2, below + 0.1] if len(models) else [2]
-    grid = figure.subplots(len(heights), 2, sharex=True, sharey="row", height_ratios=heights, squeeze=False)
-    for panels, outcome in zip(grid.T, OUTCOMES, strict=True):
-        for group, rows in people.groupby("group"):
-            label, values = f"{short(str(group))}, n = {len(rows)}", rows[outcome].dropna().round(6)
-            panels[0].hist(values, _BINS, color=colour(str(group)), alpha=0.75, ec="white", label=label)
-        for y, row in enumerate(models.to_dict("records")):
-            panels[1].plot(round(row[outcome], 4), y, "o", color=colour(row["group"]))
-        for panel in panels:
-            chance_line(panel, chance_levels(trials)[outcome])
-        panels[-1].set(xlabel=f"{outcome.capitalize()} (proportion)", xlim=(-0.03, 1.03))
-    if len(models):
-        for panel in grid[1]:
-            label_rows(panel, list(models["group"]))
-    grid[0, 0].set_ylabel("Number of people")
-    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
-    return figure
+    return _two_rates(table.assign(row=table["group"]), trials, title)
 
 
 @styled()
 def overview_figure(
     intervals: pd.DataFrame, samples: Mapping[str, str], trials: pd.DataFrame, title: str
 ) -> Figure:
-    """Two rates with 95% intervals, in a figure that stays small however many groups there are.
+    """A row for each model or sample of people, with a mark for each condition. `samples` gives each group's."""
+    table = intervals.assign(row=intervals["group"].map(samples), level=_levels(intervals["group"], samples))
+    return _two_rates(table, trials, title)
 
-    `samples` gives each group's model or sample of people. Those stand best first, with a mark for each condition.
-    """
-    table = intervals.round(4).assign(sample=intervals["group"].map(samples))
-    table["levels"] = [group.removeprefix(samples[group]).strip()[1:-1] for group in table["group"]]
-    means = table[table["outcome"] == "accuracy"].groupby("sample")["rate"].mean()
-    names, marks = (
-        list(means.sort_values(ascending=False, kind="stable").index),
-        sorted(set(table["levels"]) - {""}),
-    )
-    in_rows, chance, outcomes = len(names) <= MOST_NAMED, chance_levels(trials), table["outcome"].unique()
-    height = 1.1 + len(names) * (0.2 + 0.03 * min(len(marks), 6)) if in_rows else 3.2
-    figure = new_figure(9, height + 0.2 * -(-len(marks) // 4), title)
-    shape = (1, len(outcomes)) if in_rows else (len(outcomes), 1)
-    panels, handles = figure.subplots(*shape, sharex=True, sharey=True, squeeze=False).ravel(), {}
-    for panel, outcome in zip(panels, outcomes, strict=True):
-        for row in table[table["outcome"] == outcome].to_dict("records"):
-            place, look = float(names.index(row["sample"])), {"color": INK, "marker": "o"}
-            if row["levels"]:
-                number = marks.index(row["levels"])
-                place, look = place + (number - (len(marks) - 1) / 2) * 0.7 / len(marks), _look(number)
-            points = [row["low"], row["rate"], row["high"]], [place] * 3
-            (handles[row["levels"]],) = panel.plot(
-                *points[:: 1 if in_rows else -1], markevery=[1], ms=3.5, lw=1, **look
-            )
-        if in_rows:
-            panel.set(xlim=(-0.02, 1.02), xlabel=outcome.capitalize())
-            label_rows(panel, names)
-            chance_line(panel, chance[outcome])
-        else:
-            panel.set(ylim=(-0.03, 1.03), xlim=(-1, len(names)), ylabel=outcome.capitalize())
-            panel.axhline(chance[outcome], color=GREY, linestyle="--", linewidth=1)
-    if not in_rows:
-        labels = [middle_out(name, 22) for name in names]
-        panels[-1].set_xticks(range(len(names)), labels, rotation=60, ha="right", rotation_mode="anchor")
-        panels[-1].tick_params(axis="x", labelsize=min(7, 450 / len(names)))
-    if marks:
-        labels = [short(mark, 40) for mark in marks]
-        figure.legend(
-            [handles[mark] for mark in marks], labels, loc="outside lower center", ncols=4, fontsize=8
-        )
+
+def _two_rates(table: pd.DataFrame, trials: pd.DataFrame, title: str) -> Figure:
+    """A panel for each outcome, with the most accurate `row` on top."""
+    means = table[table["outcome"] == "accuracy"].groupby("row")["rate"].mean()
+    rows, marks = list(means.sort_values(ascending=False, kind="stable").index), _marks(table["level"])
+    outcomes = [one for one in OUTCOMES if one in set(table["outcome"])]
+    figure = new_figure(9, 1.7 + len(rows) * _row_height(marks) + _legend_height(marks), title)
+    panels = figure.subplots(1, len(outcomes), sharey=True, squeeze=False)[0]
+    for letter, outcome, panel in zip("AB", outcomes, panels, strict=False):
+        panel.set_title(f"{letter}. {outcome.capitalize()}", loc="left")
+        _dots(panel, table[table["outcome"] == outcome], rows, marks)
+        _rate_axis(panel, outcome, chance_levels(trials))
+    _legend(figure, marks, trials)
     return figure
-
-
-def _look(number: int) -> dict[str, Any]:
-    return {"color": series_colour(number), "marker": _MARKERS[number % len(_MARKERS)]}
 
 
 @styled()
-def factors_figure(means: pd.DataFrame, factors: Sequence[str], trials: pd.DataFrame, title: str) -> Figure:
-    """Cell means with 95% intervals. The first factor runs along each panel, and the others divide the axis."""
-    first, *rest = factors
-    cells = means[[*rest, first]].drop_duplicates()
-    cells = cells.sort_values([*rest, first], key=lambda one: one.map(in_order(one).index), ignore_index=True)
-    means = means.merge(cells.reset_index(names=_PLACE))
-    groups, outcomes = sorted(set(means["group"])), [one for one in OUTCOMES if one in set(means["outcome"])]
-    people = set(trials.loc[trials["agent"] == PEOPLE, "group"])
-    groups.sort(key=lambda group: group in people)
-    named = groups if len(groups) <= MOST_NAMED else [group for group in groups if group in people]
-    figure = new_figure(max(9, 0.75 * len(cells)), 1.6 + 2 * len(outcomes), title)
-    panels = figure.subplots(len(outcomes), 1, sharex=True, squeeze=False)[:, 0]
-    handles = {}
-    for panel, outcome in zip(panels, outcomes, strict=True):
-        for key, line in means[means["outcome"] == outcome].round(4).groupby(["group", *rest]):
-            group, line = str(key[0]), line.sort_values(_PLACE)
-            if group not in named:
-                (handles["Each model"],) = panel.plot(line[_PLACE], line["rate"], color=GREY, lw=0.6)
-                continue
-            number = named.index(group)
-            x = line[_PLACE] + (number - (len(named) - 1) / 2) * 0.3 / len(named)
-            look = _look(number) | ({"color": INK} if {group} == people else {})
-            (handles[group],) = panel.plot(x, line["rate"], ms=4, zorder=3, **look)
-            panel.vlines(x, line["low"], line["high"], color=look["color"], lw=1, zorder=3)
-        chance = panel.axhline(chance_levels(trials)[outcome], color=GREY, linestyle="--", linewidth=1)
-        panel.set(
-            ylim=(-0.02, 1.02), xlim=(-0.5, len(cells) - 0.5), ylabel=f"{outcome.capitalize()} (proportion)"
-        )
-    labels = ["\n".join(short(level, 24) for level in row) for row in cells[list(factors)].to_numpy()]
-    panels[-1].set_xticks(range(len(cells)), labels)
-    panels[-1].set_xlabel(" by ".join(map(short, factors)))
-    figure.legend(
-        [*handles.values(), chance],
-        [*map(short, handles), _chance_label(trials)],
-        loc="outside lower center",
-        ncols=3,
+def factors_figure(
+    means: pd.DataFrame, factors: Sequence[str], samples: Mapping[str, str], trials: pd.DataFrame, title: str
+) -> Figure:
+    """Cell means with 95% intervals: a panel for each model or sample of people, and a row for each cell."""
+    cells = means[list(factors)].drop_duplicates()
+    cells = cells.sort_values(list(factors), key=lambda one: one.map(in_order(one).index))
+    rows = [", ".join(cell) for cell in cells.to_numpy()]
+    table = means[["group", "outcome", "rate", "low", "high"]].assign(
+        row=[", ".join(cell) for cell in means[list(factors)].to_numpy()],
+        sample=means["group"].map(samples),
+        level=_levels(means["group"], samples),
     )
+    people = set(map(without_levels, trials.loc[trials["agent"] == PEOPLE, "group"].unique()))
+    names = sorted(set(table["sample"]), key=lambda name: (name in people, name.casefold()))
+    outcomes, marks = [one for one in OUTCOMES if one in set(table["outcome"])], _marks(table["level"])
+    down = -(-len(names) // _PANELS_IN_A_ROW)
+    across, chance = -(-len(names) // down), chance_levels(trials)
+    height = len(outcomes) * down * (0.9 + len(rows) * _row_height(marks))
+    figure = new_figure(max(7, 2 + 2 * across), 0.8 + height + _legend_height(marks), title)
+    grid = figure.subplots(len(outcomes) * down, across, sharey=True, squeeze=False)
+    for outcome, panels in zip(outcomes, grid.reshape(len(outcomes), -1), strict=True):
+        for panel, name, label in zip(panels, names, shortened(names), strict=False):
+            panel.set_title(wrapped(label, 24 if across > 2 else 48), loc="left", size=9)
+            _dots(panel, table[(table["outcome"] == outcome) & (table["sample"] == name)], rows, marks)
+            _rate_axis(panel, outcome, chance)
+        for panel in panels[len(names) :]:
+            panel.remove()
+    figure.supylabel(", ".join(shortened(factors, 24)), size=9)
+    _legend(figure, marks, trials)
     return figure
+
+
+@styled()
+def among_people_figure(trials: pd.DataFrame, title: str, *, draws: int = DRAWS, seed: int = 0) -> Figure:
+    """How the individuals of each group of people are spread, above each model's rate with its 95% interval."""
+    people = summarise(trials[trials["agent"] == PEOPLE], ["group", "respondent"]).groupby("group")
+    models = rate_intervals(trials[trials["agent"] == MODEL], ["group"], draws=draws, seed=seed)
+    models = models.assign(row=models["group"], level="")
+    rows = list(
+        models.query("outcome == 'accuracy'").sort_values("rate", ascending=False, kind="stable")["row"]
+    )
+    heights = [1.7] * len(people) + ([0.2 + 0.26 * len(rows)] if rows else [])
+    figure, chance = new_figure(9, 1.4 + sum(heights), title), chance_levels(trials)
+    grid = figure.subplots(len(heights), 2, sharex=True, sharey="row", height_ratios=heights, squeeze=False)
+    for panels, outcome in zip(grid.T, OUTCOMES, strict=True):
+        for panel, (group, each), label in zip(
+            panels, people, shortened(map(str, people.groups)), strict=False
+        ):
+            panel.hist(
+                each[outcome].dropna().round(6), _BINS, color=colour(str(group)), alpha=0.75, ec="white"
+            )
+            panel.yaxis.get_major_locator().set_params(integer=True)
+            chance_line(panel, chance[outcome])
+            if outcome == OUTCOMES[0]:
+                panel.set_title(f"{label}, n = {len(each)}", loc="left", size=9)
+                panel.set_ylabel("Number of people")
+        if rows:
+            _dots(panels[-1], models[models["outcome"] == outcome], rows, [""])
+        _rate_axis(panels[-1], outcome, chance)
+    _legend(figure, [""] if rows else [], trials)
+    return figure
+
+
+def _levels(groups: pd.Series, samples: Mapping[str, str]) -> list[str]:
+    """What each group's name adds to its sample's, such as "reasoning=on"."""
+    return [group.removeprefix(samples[group]).strip()[1:-1] for group in groups]
+
+
+def _marks(levels: pd.Series) -> list[str]:
+    return sorted(in_order(levels), key=lambda level: (level != "", level != OPEN, level != ONE_WORD))
+
+
+def _look(mark: str, marks: Sequence[str]) -> dict[str, Any]:
+    """Every other level has an open marker, which is easier to tell apart than a shape."""
+    number = marks.index(mark) + ("" not in marks)
+    look = {"marker": _MARKERS[number % len(_MARKERS)], "ms": 5}
+    return look | ({"mfc": "white"} if number % 2 and len(marks) > 1 else {})
+
+
+def _row_height(marks: Sequence[str]) -> float:
+    return 0.16 + 0.09 * len(marks)
+
+
+def _dots(panel: Axes, table: pd.DataFrame, rows: list[str], marks: Sequence[str]) -> None:
+    """Each `rate` with its interval, in its `row`. The levels that share a row stand a little apart."""
+    label_rows(panel, rows)
+    for row, some in table.round(4).groupby("row", sort=False):
+        points = sorted(some.to_dict("records"), key=lambda point: marks.index(point["level"]))
+        for number, point in enumerate(points):
+            y = rows.index(str(row)) + (number - (len(points) - 1) / 2) * 0.7 / len(marks)
+            panel.plot([point["low"], point["high"]], [y, y], color=colour(point["group"]), lw=1.2)
+            panel.plot(point["rate"], y, color=colour(point["group"]), **_look(point["level"], marks))
+
+
+def _rate_axis(panel: Axes, outcome: str, chance: Mapping[str, float]) -> None:
+    panel.set(xlim=(-0.03, 1.03), xlabel=f"{outcome.capitalize()} (proportion)")
+    chance_line(panel, chance[outcome])
+
+
+def _legend_columns(marks: Sequence[str]) -> int:
+    return max(1, 100 // (min(max(map(len, [*marks, "95% interval"])), 48) + 8))
+
+
+def _legend_height(marks: Sequence[str]) -> float:
+    return 0.2 * (len(marks) // _legend_columns(marks))
+
+
+def _legend(figure: Figure, marks: Sequence[str], trials: pd.DataFrame) -> None:
+    """An entry for each level, one for the intervals, and one for the line of chance."""
+    named = [mark for mark in marks if mark]
+    handles = [
+        Line2D([], [], color=INK, ls="", label=label, **_look(mark, marks))
+        for mark, label in zip(named, shortened(named), strict=True)
+    ]
+    handles += [Line2D([], [], color=INK, lw=1.2, label="95% interval")] if marks else []
+    chance = "a fair coin" if chance_levels(trials)["accuracy"] == 0.5 else "chance"
+    handles.append(Line2D([], [], color=GREY, ls="--", label=chance))
+    figure.legend(handles=handles, loc="outside lower center", ncols=_legend_columns(marks))

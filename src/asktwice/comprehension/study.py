@@ -257,24 +257,25 @@ class Comprehension:
         return figures.rates_figure(trials, title, by=by, draws=self._draws, seed=self._seed)
 
     def overview_figure(self, title: str = "Accuracy and stability, with 95% intervals and chance") -> Figure:
-        """Draw each group's two rates over all its settings, compactly enough for fifty."""
+        """Draw each group's two rates over all its settings, with one row for a model under all its conditions."""
         if self.trials["accuracy"].isna().all():
             raise InputError("The figure needs scored trials, and these have none.")
         samples = dict(zip(self.trials["group"], self._design.samples, strict=True))
         return figures.overview_figure(self.intervals(), samples, self.trials, title)
 
     def factors_figure(self, title: str = "Cell means, with 95% intervals") -> Figure:
-        """Draw the `cell_means`."""
+        """Draw the `cell_means`, in a panel for each model and each sample of people."""
         if self.cell_means.empty:
             raise InputError("The figure needs factors, and scored trials. Give Comprehension its `factors`.")
         factors = [means.heading(self._design, code) for code in self._design.crossed]
-        return figures.factors_figure(self.cell_means, factors, self.trials, title)
+        samples = dict(zip(self._design.without_crossed(), self._design.samples, strict=True))
+        return figures.factors_figure(self.cell_means, factors, samples, self.trials, title)
 
     def people_figure(self, title: str = "Individual people, and any models") -> Figure:
         """Draw how individual people's two rates are spread, with each model's rates below them."""
         if not self.trials["agent"].eq(PEOPLE).any():
             raise InputError("The figure needs people, and these trials have none. Use rates_figure.")
-        return figures.among_people_figure(self.trials, title)
+        return figures.among_people_figure(self._in_units, title, draws=self._draws, seed=self._seed)
 
     @property
     def _in_units(self) -> pd.DataFrame:

@@ -21,6 +21,7 @@ from asktwice.display.style import (
     label_rows,
     new_figure,
     short,
+    shortened,
     styled,
     wrapped,
 )
@@ -43,14 +44,14 @@ def trees_figure(structures: Sequence[Structure], categories: Mapping[str, str],
     figure = new_figure(max(3.2 * len(tasks), 6), 0.8 + len(respondents) * (0.9 + 0.115 * leaves))
     figure.suptitle(wrapped(title, 35 * max(len(tasks), 2)))
     grid = figure.subplots(len(respondents), len(tasks), squeeze=False)
-    for row, respondent in zip(grid, respondents, strict=True):
+    for row, respondent, called in zip(grid, respondents, shortened(respondents), strict=True):
         for panel, task in zip(row, tasks, strict=True):
             structure = found.get((respondent, task))
-            panel.set_title(wrapped(f"{short(respondent)}: {task}", 32), loc="left")
+            panel.set_title(wrapped(f"{called}: {task}", 32), loc="left")
             if structure is None or structure.undefined:
                 _blank(panel, f"Undefined: {structure.undefined}" if structure else "No data")
                 continue
-            names = [short(name, 20) for name in structure.matrix.index]
+            names = shortened(structure.matrix.index, 20)
             tree = hierarchy.dendrogram(
                 clusters(structure), ax=panel, orientation="left", labels=names, leaf_font_size=7,
                 link_color_func=lambda _: "#555555", no_labels=len(names) > _MOST_LEAVES,
@@ -63,9 +64,7 @@ def trees_figure(structures: Sequence[Structure], categories: Mapping[str, str],
             panel.set_xlabel("Dissimilarity")
     if shades:
         marks = [Line2D([], [], color=shade, marker="s", ls="") for shade in shades.values()]
-        figure.legend(
-            marks, [short(kind, 20) for kind in shades], loc="outside lower center", ncols=len(shades)
-        )
+        figure.legend(marks, shortened(shades, 20), loc="outside lower center", ncols=len(shades))
     return figure
 
 
@@ -174,7 +173,7 @@ def multiverse_figure(table: pd.DataFrame, title: str) -> Figure:
     handles = [_handle(look | {"ms": 6}) for look in looks.values()]
     figure.legend(
         handles,
-        [short(name, 30) for name in respondents],
+        shortened(respondents, 30),
         loc="outside lower center",
         ncols=min(len(looks), 5),
     )

@@ -1,6 +1,7 @@
 """Rank correlations between sources, as dots with their intervals and noise ceilings."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -9,9 +10,12 @@ from matplotlib.lines import Line2D
 
 from asktwice.concepts.comparisons import ALL, WITHIN
 from asktwice.data.responses import Judgements
-from asktwice.display.style import GREY, label_rows, new_figure, styled, wrapped
+from asktwice.display.style import GREY, INK, colour, label_rows, new_figure, styled, wrapped
 
-_SCOPES = {ALL: ("#332288", "o", "all pairs"), WITHIN: ("#CC6677", "s", "within categories")}
+_SCOPES: dict[str, tuple[str, dict[str, Any]]] = {
+    ALL: ("all pairs", {"marker": "o"}),
+    WITHIN: ("within categories", {"marker": "s", "mfc": "white"}),
+}
 _BESIDE = {"ceiling": ("|", "noise ceiling"), "rho_without_bias": ("x", "without bias terms")}
 _PANELS_IN_A_ROW = 3
 
@@ -63,13 +67,13 @@ def scopes_figure(
     for panel in grid[len(names) :]:
         panel.remove()
     interval = ", with 95% interval" if "low" in table else ""
-    shown = [look for scope, look in _SCOPES.items() if scope in set(table["scope"])]
-    entries = [(shade, marker, name + interval) for shade, marker, name in shown] + [
-        ("#555555", *_BESIDE[beside])
-    ]
     handles = [
-        Line2D([], [], color=shade, marker=marker, ls="", label=name) for shade, marker, name in entries
+        Line2D([], [], color=INK, ls="", label=name + interval, **look)
+        for scope, (name, look) in _SCOPES.items()
+        if scope in set(table["scope"])
     ]
+    marker, name = _BESIDE[beside]
+    handles.append(Line2D([], [], color="#555555", marker=marker, ls="", label=name))
     figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
     return figure
 
@@ -80,10 +84,10 @@ def _row(panel: Axes, y: int, values: pd.DataFrame, beside: str) -> None:
         panel.text(0.5, y, "undefined", ha="center", va="center", size=8, color="#555555")
         return
     for number, value in enumerate(values.to_dict("records")):
-        (shade, marker, _), at = _SCOPES[value["scope"]], y + 0.36 * (number - (len(values) - 1) / 2)
+        shade, at = colour(value["respondent"]), y + 0.36 * (number - (len(values) - 1) / 2)
         if "low" in value:
             panel.plot([value["low"], value["high"]], [at, at], color=shade, linewidth=1.2)
         else:
             panel.plot([value[beside], value["rho"]], [at, at], color=GREY, linewidth=0.8, linestyle=":")
-        panel.plot(value["rho"], at, marker, color=shade, ms=4.5)
+        panel.plot(value["rho"], at, color=shade, ms=4.5, **_SCOPES[value["scope"]][1])
         panel.plot(value[beside], at, _BESIDE[beside][0], color="#555555", ms=6, mew=1.3)

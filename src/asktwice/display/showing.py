@@ -1,6 +1,5 @@
 """Tables, sentences and figures as the outputs of a notebook."""
 
-import base64
 import html
 import io
 import math
@@ -57,8 +56,6 @@ class Shown:
 
     text: str
     markup: str
-    table: pd.DataFrame | None = None  # What it shows, if that is a table, and the line that hides it.
-    fold: str = ""
 
     def __repr__(self) -> str:
         return self.text
@@ -91,12 +88,7 @@ def show(table: pd.DataFrame | pd.Series, *, fold: str = "") -> Shown:
     markup = f"<table>\n<thead><tr>{line(names, 'th')}</tr></thead>\n<tbody>\n{body}\n</tbody></table>"
     if fold:
         markup = f"<details><summary>{_escape(fold)} ({len(rows)} rows)</summary>\n{markup}</details>"
-    return Shown("\n".join(" | ".join(row) for row in [names, *rows]), markup, table, fold)
-
-
-def show_any(table: pd.DataFrame, *, fold: str = "") -> "Outputs":
-    """The table as a list of outputs, which is empty if the table is."""
-    return [show(table, fold=fold)] if len(table) else []
+    return Shown("\n".join(" | ".join(row) for row in [names, *rows]), markup)
 
 
 def say(*sentences: str) -> Shown:
@@ -124,7 +116,6 @@ class Picture:
 
     png: bytes
     description: str
-    figure: "Figure | None" = None
 
     def __repr__(self) -> str:
         return f"Figure: {self.description}"
@@ -132,18 +123,9 @@ class Picture:
     def _repr_png_(self) -> tuple[bytes, dict[str, str]]:
         return self.png, {"alt": self.description}
 
-    @property
-    def markup(self) -> str:
-        """The figure as HTML that holds its own pixels."""
-        pixels = base64.b64encode(self.png).decode()
-        return f'<img alt="{html.escape(self.description)}" src="data:image/png;base64,{pixels}">'
-
-
-Outputs = list[Shown | Picture]
-
 
 def picture(figure: "Figure", metadata: Mapping[str, str] | None = None) -> Picture:
     """Render a figure, with its title as the alternative text."""
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png", metadata={"Software": None, **(metadata or {})})
-    return Picture(buffer.getvalue(), " ".join(figure.get_suptitle().split()), figure)
+    return Picture(buffer.getvalue(), " ".join(figure.get_suptitle().split()))

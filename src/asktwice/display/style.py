@@ -3,8 +3,11 @@
 import io
 import textwrap
 import zlib
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import count
 from typing import Any
 
 import matplotlib as mpl
@@ -12,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 
+from asktwice.data.conditions import without_levels
 from asktwice.display.fonts import fit_fonts, has_further_fonts
 
 VECTOR_FORMATS = {
@@ -36,6 +40,7 @@ _COLOURS |= dict(zip(_SMALL, _OTHERS, strict=True)) | {
     "Models": "#AA4499",
     "GPT-4": "#CC6677",
 }
+_ASSIGNED: ContextVar[Mapping[str, str]] = ContextVar("colours", default=_COLOURS)
 _SETTINGS: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 10,
@@ -48,10 +53,25 @@ _SETTINGS: dict[Any, Any] = {
 
 
 def colour(respondent: str) -> str:
-    """The colour of a respondent or group, the same in every figure."""
-    if respondent.startswith("People"):
+    """The colour of a model or a sample of people, which is the same in every figure and under every condition."""
+    name = without_levels(respondent)
+    if name.startswith("People"):
         return INK
-    return _COLOURS.get(respondent, _PALETTE[zlib.crc32(respondent.encode()) % len(_PALETTE)])
+    return _ASSIGNED.get().get(name, _PALETTE[zlib.crc32(name.encode()) % len(_PALETTE)])
+
+
+@contextmanager
+def distinct_colours(respondents: Iterable[str]) -> Iterator[None]:
+    """For the figures of one report, move a respondent whose `colour` is taken to one that is free, while any is."""
+    assigned: dict[str, str] = {}
+    for name in sorted(set(map(without_levels, respondents)), key=lambda name: (name not in _COLOURS, name)):
+        free = (one for one in (colour(name), *_PALETTE, *_OTHERS) if one not in assigned.values())
+        assigned[name] = next(free, colour(name))
+    token = _ASSIGNED.set(_COLOURS | assigned)
+    try:
+        yield
+    finally:
+        _ASSIGNED.reset(token)
 
 
 def series_colour(number: int) -> str:
@@ -105,13 +125,21 @@ def as_vectors(figure: Figure, kind: str) -> bytes:
 
 
 def short(name: str, width: int = 48) -> str:
-    """A label cut to fit."""
-    return name if len(name) <= width else name[: width - 1] + "…"
-
-
-def middle_out(name: str, width: int) -> str:
-    """A label cut in its middle, for names that differ at either end."""
+    """A label cut in its middle to fit, since names tend to differ at either end."""
     return name if len(name) <= width else f"{name[: width // 2]}…{name[1 + width // 2 - width :]}"
+
+
+def shortened(names: Iterable[str], width: int = 48) -> list[str]:
+    """The labels of one figure, each made `short`. Those that would then read alike stay as long as they need to."""
+    names = list(names)
+    labels: dict[str, str] = {}
+    for allowed in count(width, 4):
+        cut = {name: short(name, allowed) for name in names if name not in labels}
+        if not cut:
+            break
+        taken = Counter([*labels.values(), *cut.values()])
+        labels |= {name: label for name, label in cut.items() if taken[label] == 1 or label == name}
+    return [labels[name] for name in names]
 
 
 def wrapped(text: str, width: int = 110) -> str:
@@ -121,7 +149,7 @@ def wrapped(text: str, width: int = 110) -> str:
 
 def label_rows(axes: Axes, labels: list[str]) -> None:
     """Make the y axis a list of rows, the first on top, with a faint line along each."""
-    axes.set_yticks(range(len(labels)), [short(label, 64) for label in labels])
+    axes.set_yticks(range(len(labels)), shortened(labels, 64))
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="y", color="#EEEEEE")

@@ -18,11 +18,13 @@ from asktwice.consistency import consistency_table
 from asktwice.data.names import CATEGORIES
 from asktwice.data.responses import PEOPLE, Judgements, Responses
 from asktwice.data.spreadsheet.columns import CONDITION
+from asktwice.data.spreadsheet.sheet import quoted
 from asktwice.errors import SourceUnavailable, option
 from asktwice.loading import renamed
 from asktwice.papers.dentella.readers import DENTELLA_PEOPLE, answer_key, paper_items, paper_people
 from asktwice.papers.leuven.joined import among_leuven, leuven_responses
 from asktwice.papers.suresh import readers
+from asktwice.tasks.layouts.trial_design import CARRIED
 
 SURESH_PEOPLE = "People (Suresh et al.)"
 _TAKEN = {DENTELLA_PEOPLE, SURESH_PEOPLE, *readers.LANGUAGE_MODELS, "word2vec", "CLIP"}
@@ -58,8 +60,24 @@ class Compared:
         return next(iter(self.comprehension.comparisons.values())).design
 
     @cached_property
+    def samples(self) -> dict[str, str]:
+        """Each group's model or sample of people, without its conditions."""
+        return dict(zip(self.design.trials["group"], self.design.samples, strict=True))
+
+    @property
+    def judges(self) -> list[str]:
+        """The user's respondents who judged concepts."""
+        return list(dict.fromkeys(source.respondent for source in self.own.judgements))
+
+    @property
+    def judging_people(self) -> set[str]:
+        """The groups of people who judged concepts, the papers' included."""
+        own = {source.respondent for source in self.own.judgements if source.agent == PEOPLE}
+        return own | set(self.concepts.agreement.query("respondent != other_respondent")["other_respondent"])
+
+    @cached_property
     def versus_people(self) -> pd.DataFrame:
-        """The `main_rows` of each model against people."""
+        """The `main_rows` of each model against people. There must be some trials."""
         return main_rows(self.design, self.comprehension.versus_people)
 
     @cached_property
@@ -68,11 +86,6 @@ class Compared:
         return consistency_table(
             self.design if len(self.own.trials) else None, self.own.judgements, self.seed
         )
-
-
-def groups_of_people(trials: pd.DataFrame) -> list[str]:
-    """The names of the groups of people in these trials."""
-    return sorted(set(trials.loc[trials["agent"] == PEOPLE, "group"]))
 
 
 def compared(
@@ -115,10 +128,16 @@ def compared(
             "Your groups of people are not tested against each other in comprehension. For that, give the column that "
             f"tells them apart as a condition, with {option('columns', {CONDITION: 'NAME'})}."
         )
+    notes += [note for note in own.notes if not _is_needless(note, first)]
     described = pd.DataFrame() if demographics is None else demographics
-    return Compared(
-        own, people, items, (*notes, *own.notes), first, ranks, procrustes, seed, concepts, described
-    )
+    return Compared(own, people, items, tuple(notes), first, ranks, procrustes, seed, concepts, described)
+
+
+def _is_needless(note: str, study: Comprehension) -> bool:
+    """Whether a note only advises to name columns as factors, all of which are factors already."""
+    columns, found, _ = note.rpartition(CARRIED)
+    tested = {quoted(name) for one in study.comparisons.values() for name in one.design.headings.values()}
+    return bool(found) and set(columns.rpartition(": ")[2].split(", ")) <= tested
 
 
 def _study1(own: Responses) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:

@@ -1,88 +1,94 @@
-"""Who coheres more, who is more like people, and what a condition changes, in words for the findings and the draft."""
+"""The tests between two agreements of concepts, in words: what a condition changes, and how groups of people differ."""
 
-from collections.abc import Callable, Collection, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 import pandas as pd
 
 from asktwice.concepts.comparisons import ALL, WITHIN
-from asktwice.concepts.contrasts import COHERENCE, CONDITIONS, GROUPS, MODELS, PEOPLE_AND_MODEL
+from asktwice.concepts.contrasts import COHERENCE
+from asktwice.data.conditions import without_levels
 from asktwice.data.responses import CHAIN_OF_THOUGHT
-from asktwice.display.showing import format_p
-from asktwice.reporting.apa import listed
+from asktwice.reporting.baseline import Compared
+from asktwice.reporting.wording import Row, correlation_interval, decimals, listed, p_value, some_of
 
-Row = dict[Any, Any]
-_TEST = ["respondent", "methods", "other_respondent", "other_methods", "measure", "aligned_with"]
-_BETWEEN = {
-    MODELS: "between models",
-    CONDITIONS: "between conditions",
-    GROUPS: "between groups of people",
-    PEOPLE_AND_MODEL: "between people and a model",
-}
+_MOST_MODELS = 3
 
 
-def tests_of(tests: pd.DataFrame, names: Collection[str]) -> pd.DataFrame:
-    """The rows of `agreement_tests` in the two pooled scopes that concern any of these respondents."""
-    concerned = tests["respondent"].isin(names) | tests["other_respondent"].isin(names)
+def own_tests(data: Compared) -> pd.DataFrame:
+    """The rows of `agreement_tests`, in the two pooled scopes, that concern any of the user's respondents."""
+    tests = data.concepts.agreement_tests
+    concerned = tests["respondent"].isin(data.judges) | tests["other_respondent"].isin(data.judges)
     return tests[concerned & tests["scope"].isin([ALL, WITHIN]) & tests["p"].notna()]
 
 
-def is_corrected(row: Row) -> bool:
-    """Whether a row's corrected p needs printing: Holm's correction changed it, and its plain p is significant."""
-    return row["p"] <= 0.05 and format_p(row["p"]) != format_p(row["p_holm"])
+def between(tests: pd.DataFrame, first: Row, second: Row, measure: str) -> Row | None:
+    """The test of one row of `agreement` minus another, if there is one."""
+
+    def side(row: Row) -> tuple[str, str]:
+        methods = [row["method"], row["other_method"]]
+        return row["respondent"], " ~ ".join(sorted(methods) if measure == COHERENCE else methods)
+
+    people = "" if measure == COHERENCE else first["other_respondent"]
+    some = tests[(tests["aligned_with"] == people) & (tests["scope"] == first["scope"]) & tests["p"].notna()]
+    for row in some[some["respondent"].isin([first["respondent"], second["respondent"]])].to_dict("records"):
+        for test in (row, _reversed(row)):
+            sides = (test["respondent"], test["methods"]), (test["other_respondent"], test["other_methods"])
+            if sides == (side(first), side(second)):
+                return test
+    return None
 
 
-def differences(
-    tests: pd.DataFrame,
-    own: Collection[str],
-    most: int,
-    numbers: Callable[[Row], str],
-    name: Callable[[str], str] = str,
-) -> Iterator[str]:
-    """A sentence for each test. Where more than `most` ask the same question, one for the largest difference.
+def higher_or_lower(test: Row) -> str:
+    """How a test's first rho stands to its second, such as "lower by .56 (95% CI .36 to .75, p < .001)"."""
+    side, positive = ("lower", _reversed(test)) if test["difference"] < 0 else ("higher", test)
+    return f"{side} by {_size(positive)}" + ("" if test["p_holm"] <= 0.05 else ", which may be chance")
 
-    `numbers` words the values of one row, and `name` a user's text. Tests of the plain tasks stand for their variants.
+
+def _size(test: Row) -> str:
+    return decimals(test["difference"]) + correlation_interval(test, p_value(test["p_holm"]))
+
+
+def differences(data: Compared, kind: str, most: int) -> Iterator[str]:
+    """The user's tests `between` one kind of respondents, for each measure and, if they are few, for each model.
+
+    Of more than `most` tests of one question, only the largest difference is told, with how many are clear.
     """
-    within = {
-        tuple(row[key] for key in _TEST): row for row in tests[tests["scope"] == WITHIN].to_dict("records")
-    }
-    tests = tests[tests["scope"] == ALL]
-    published = ~(tests["respondent"].isin(own) & tests["other_respondent"].isin(own))
-    order = tests["between"].map(list(_BETWEEN).index)
-    for (beside, *_), some in tests.groupby([published, order, tests["measure"] != COHERENCE]):
-        plain = some[~(some["methods"] + some["other_methods"]).str.contains("(", regex=False)]
-        some = plain if len(plain) and (some["between"] != CONDITIONS).all() else some
-        clear, count = some[some["p_holm"] <= 0.05], ""
-        if len(some) > most:
-            count = _count(some, len(clear), bool(beside))
-            some = some.loc[[(clear if len(clear) else some)["difference"].abs().idxmax()]]
-        for row in some.to_dict("records"):
-            inside = within.get(tuple(row[key] for key in _TEST))
-            if row["difference"] < 0:
-                row, inside = _reversed(row), inside and _reversed(inside)
-            also = f"; within categories, {numbers(inside)}" if inside else ""
-            yield f"{_verdict(row, name)}: {numbers(row)}{also}.{count}"
+    tests = own_tests(data).query("scope == @ALL and between == @kind")
+    tests = tests[tests["respondent"].isin(data.judges) & tests["other_respondent"].isin(data.judges)]
+    models = tests["respondent"].map(without_levels)
+    apart = models if models.nunique() <= _MOST_MODELS else pd.Series("", tests.index)
+    for _, some in tests.groupby([apart, tests["measure"] != COHERENCE]):
+        if len(some) <= most:
+            yield " ".join(map(_sentence, some.to_dict("records")))
+            continue
+        clear = some[some["p_holm"] <= 0.05]
+        largest = max(
+            (clear if len(clear) else some).to_dict("records"), key=lambda row: abs(row["difference"])
+        )
+        count = {0: "none was", 1: "only it was", len(some): "each was"}.get(
+            len(clear), f"{len(clear):,} were"
+        )
+        text = f"{_sentence(largest)} Of {len(some):,} such differences, {count} clear"
+        if len(clear) > 1 and models[some.index].nunique() > 1:
+            text += f" (for {some_of(models[clear.index].unique())})"
+        yield f"{text}." if len(clear) == 1 else f"{text}, and that was the largest."
 
 
-def _count(tests: pd.DataFrame, clear: int, published: bool) -> str:
-    between = tests["between"].iloc[0]
-    whom = "with a published model" if published and between == MODELS else _BETWEEN[between]
-    if not clear:
-        return f" That is the largest of {len(tests):,} such differences {whom}, and none is clear."
-    if clear == 1:
-        return f" That is the only clear one of {len(tests):,} such differences {whom}."
-    return f" Of {len(tests):,} such differences {whom}, {clear:,} are clear, and that is the largest."
+def _sentence(row: Row) -> str:
+    row = _reversed(row) if row["difference"] < 0 else row
+    values = f"ρ = {decimals(row['rho'])} against {decimals(row['other_rho'])}"
+    return f"{_verdict(row)}: {values}, a difference of {_size(row)}."
 
 
 def _reversed(row: Row) -> Row:
     """The same test with its second respondent first."""
     swapped = {key: row[f"other_{key}"] for key in ("respondent", "methods", "rho")}
     swapped |= {f"other_{key}": row[key] for key in swapped}
-    return row | swapped | {"difference": -row["difference"], "low": -row["high"], "high": -row["low"]}
+    return {**row, **swapped, "difference": -row["difference"], "low": -row["high"], "high": -row["low"]}
 
 
-def _verdict(row: Row, name: Callable[[str], str]) -> str:
-    first, second = name(row["respondent"]), name(row["other_respondent"])
+def _verdict(row: Row) -> str:
+    first, second = row["respondent"], row["other_respondent"]
     methods, others = (row[key].split(" ~ ") for key in ("methods", "other_methods"))
     if first == second:
         thinks = CHAIN_OF_THOUGHT in row["methods"]
@@ -100,8 +106,5 @@ def _verdict(row: Row, name: Callable[[str], str]) -> str:
         measure = f"coherence of {listed(methods)}"
     else:
         theirs = "" if methods[0] == methods[1] else f"the {methods[1]} of "
-        measure = f"alignment of {methods[0]} with {theirs}{name(row['aligned_with'])}"
-    if row["p_holm"] <= 0.05:
-        return f"The {measure} is higher for {first} than for {second}"
-    corrected = " after Holm's correction" * (row["p"] <= 0.05)
-    return f"The {measure} shows no clear difference between {first} and {second}{corrected}"
+        measure = f"alignment of {methods[0]} with {theirs}{row['aligned_with']}"
+    return f"The {measure} was {'not clearly ' if row['p_holm'] > 0.05 else ''}higher for {first} than for {second}"

@@ -1,91 +1,120 @@
-"""What `methods.md` says of concepts."""
+"""What the Method says of concepts: the tasks, how their judgements became dissimilarities, and the statistics."""
 
 from collections.abc import Iterator
 
-from asktwice.concepts.comparisons import ALL, WITHIN
-from asktwice.display.showing import p_floor
-from asktwice.reporting.apa import bounded, listed, p_value, plain, with_interval
-from asktwice.reporting.baseline import Compared
-from asktwice.reporting.concept_differences import Row, differences, is_corrected, tests_of
-from asktwice.reporting.concept_findings import few_same_answers, own_names
+import pandas as pd
 
-# By the words with which the text cites them.
-REFERENCES = {
-    "Tabord-Meehan": "Tabord-Meehan, M. (2019). Inference with dyadic data: Asymptotic behavior of the dyadic-robust "
-    "*t*-statistic. *Journal of Business & Economic Statistics*.",
+from asktwice.concepts.comparisons import WITHIN
+from asktwice.data.conditions import without_levels
+from asktwice.data.responses import (
+    CHAIN_OF_THOUGHT,
+    FEATURES,
+    LISTED,
+    PEOPLE,
+    RATINGS,
+    TRIPLETS,
+    VECTORS,
+    Judgements,
+)
+from asktwice.reporting.baseline import Compared
+from asktwice.reporting.concept_answers import called
+from asktwice.reporting.concept_differences import own_tests
+from asktwice.reporting.wording import listed, some_of, span
+
+_TASKS = {
+    f"{FEATURES} ({LISTED})": "In feature listing, respondents named the features of each concept.",
+    FEATURES: "In feature verification, respondents said whether a feature applied to a concept.",
+    TRIPLETS: "In the triplet task, respondents chose which of two concepts was more similar to a third.",
+    "odd-one-out": "In the odd-one-out task, respondents chose which of three concepts was least like the others.",
+    RATINGS: "In the rating task, respondents rated how similar two concepts were.",
+    VECTORS: "A model's vectors were its embeddings of the concepts' names.",
 }
-_MOST_REPORTED = 12
+_DISSIMILARITIES = {
+    FEATURES: "For features, it was the cosine distance between the two concepts' rows of present and absent features.",
+    RATINGS: "For ratings, it was one minus the mean percentile of the pair's ratings among all ratings of that "
+    "source, so that it did not depend on how the scale was used.",
+    TRIPLETS: "For choices, it was the Euclidean distance in an embedding that we fitted to each source, in which a "
+    "closer pair is more likely to be chosen (a softmax over distances, with a ridge penalty). Five-fold "
+    "cross-validation chose the number of dimensions, and whether to add a bias towards a position or towards certain "
+    "words. Choices were given a structure only if it predicted held-out choices better than those biases alone, by a "
+    "one-sided score test.",
+    VECTORS: "For vectors, it was their cosine distance.",
+}
+
+
+def concept_materials(data: Compared) -> Iterator[str]:
+    """The concepts, each task, and how much of it each respondent did."""
+    sources = data.own.judgements
+    kinds = sorted({kind for concept, kind in data.own.categories.items() if concept in data.judged and kind})
+    categories = f" from {len(kinds)} categories ({some_of(kinds, 6)})" if len(kinds) > 1 else ""
+    yield f"We measured the structure of {len(data.judged):,} concepts{categories}, following Suresh et al. (2023)."
+    tasks = [one.method if one.variant == LISTED else one.task for one in sources]
+    for task in dict.fromkeys(tasks):
+        yield _TASKS.get(task, "")
+        own = [one for one, its in zip(sources, tasks, strict=True) if its == task]
+        yield from _amounts(
+            [one for one in own if one.agent != PEOPLE], [one for one in own if one.agent == PEOPLE]
+        )
+    if thinking := dict.fromkeys(
+        without_levels(one.respondent) for one in sources if one.variant == CHAIN_OF_THOUGHT
+    ):
+        asked = dict.fromkeys(called(one.task) for one in sources if one.variant == CHAIN_OF_THOUGHT)
+        yield f"For {some_of(thinking)}, we also asked for the {listed(asked)} after a {CHAIN_OF_THOUGHT}."
+    if levelled := [name for name in data.judges if name != without_levels(name)]:
+        yield f"Each level of a condition was analysed as a source of its own: {some_of(levelled, 6)}."
+
+
+def _trials(source: Judgements) -> pd.DataFrame | None:
+    """A row for each trial, unless the source came as a matrix."""
+    return source.table if source.concept_columns else source.replies
+
+
+def _amounts(models: list[Judgements], people: list[Judgements]) -> Iterator[str]:
+    if counts := [len(trials) for one in models if (trials := _trials(one)) is not None]:
+        names = dict.fromkeys(without_levels(one.respondent) for one in models)
+        who = "Each model" if len(names) > 1 else next(iter(names))
+        where = " in each condition" if len({one.respondent for one in models}) > len(names) else ""
+        yield f"{who} answered {span(pd.Series(counts))} such trials{where}."
+    if tables := [trials for one in people if (trials := _trials(one)) is not None]:
+        each = pd.concat(tables)["rater"].value_counts()
+        who = f"Each of {len(each):,} participants" if len(each) > 1 else "One participant"
+        yield f"{who} answered {span(each)}{'' if counts else ' such trials'}."
+
+
+def dissimilarities(data: Compared) -> Iterator[str]:
+    """How each kind of task gave a dissimilarity."""
+    kinds = {source.kind for source in data.own.judgements}
+    yield "Each task gave a dissimilarity for pairs of concepts, for each model and for each group of participants."
+    yield from (words for kind, words in _DISSIMILARITIES.items() if kind in kinds)
+    if data.concepts.sources["unreadable"].any():
+        exception = ", except that an unreadable feature counted as absent" if FEATURES in kinds else ""
+        yield f"Unreadable replies were left out{exception}."
 
 
 def concept_analysis(data: Compared) -> Iterator[str]:
-    """The sentences of the Method's Statistical Analysis."""
-    yield (
-        "Agreement between two sources was the rank correlation of their dissimilarities among concepts, with "
-        "one-sided *p* values from shuffling the concepts. Standard errors combined the dyadic-robust variance over "
-        "pairs of concepts (Tabord-Meehan, 2019) with the variance over random halves of the raters, features or "
-        "questions."
-    )
-    if len(tests_of(data.concepts.agreement_tests, own_names(data))):
+    """The sentences of Statistical Analysis."""
+    found = data.concepts.agreement.dropna(subset="rho")
+    yield "A source's reliability was the Spearman–Brown corrected rank correlation between random halves of its data."
+    if len(found):
+        scopes = (
+            ", over all pairs and over those within categories" if (found["scope"] == WITHIN).any() else ""
+        )
         yield (
-            "Differences in coherence and in alignment had two-sided *t* tests on Fisher's *z* with these standard "
-            "errors, and Holm's correction within each kind of comparison. Intervals were not corrected."
+            "Agreement between two sources was Spearman's ρ between their dissimilarities, as in representational "
+            f"similarity analysis (Kriegeskorte et al., 2008){scopes}. We call it coherence between two tasks of one "
+            "respondent, and alignment between a respondent and people. Its one-sided p value came from shuffling the "
+            "concepts (Mantel, 1967). Its standard error combined the dyadic-robust variance over pairs of concepts "
+            "(Tabord-Meehan, 2019) with the variance over random halves of the raters, features or questions."
         )
-    if any(source.options for source in data.own.judgements):
+    if (found["chance"] > 0).any():
+        yield "Two sources of choices had to agree more than simulated unrelated respondents did on the same questions."
+    if len(own_tests(data)):
         yield (
-            "Choices were given a structure only if it predicted held-out choices better than response biases did, by "
-            "a cross-validated score test at 5%. Two sources of choices had to agree more than simulated unrelated "
-            "respondents did on the same questions."
+            "Two agreements were compared by a two-sided t test on Fisher's z, on the concepts that both had. These p "
+            "values were corrected within each kind of comparison (Holm, 1979), and the intervals were not."
         )
-    if len(data.concepts.same_answers):
+    if len(data.concepts.same_answers) == 1:
         yield (
-            "The share of same answers had a Wilson interval that allowed for the sampling of questions and people, "
-            "and its chance level came from each respondent's own rates of answers."
+            "The share of same choices had a score interval (Wilson, 1927) that allowed for the sampling of questions "
+            "and people. Its chance level came from each respondent's own rates of answers (Cohen, 1960)."
         )
-
-
-def concept_results(data: Compared) -> Iterator[str]:
-    """The paragraphs of the Results."""
-    if not data.own.judgements:
-        return
-    table, own = data.concepts.agreement.dropna(subset="rho"), own_names(data)
-    table = table[table["scope"].isin([ALL, WITHIN]) & table["respondent"].isin(own)]
-    table = table[
-        (table["respondent"] == table["other_respondent"]) | (table["method"] == table["other_method"])
-    ]
-    floor = p_floor(data.concepts.agreement)
-    yield "### Conceptual Structure"
-    for (name, method), reason in data.concepts.undefined.items():
-        yield f"For {plain(name)}, {method} gave no structure, as {plain(reason)}."
-    if table.empty:
-        yield "No two sources gave the same concepts a structure, so their agreement is unknown."
-    for (respondent, other), rows in table.groupby(["respondent", "other_respondent"], sort=False):
-        opening = (
-            f"Within {plain(respondent)}"
-            if respondent == other
-            else f"Between {plain(respondent)} and {plain(other)}"
-        )
-        values = [
-            f"{listed(dict.fromkeys([row['method'], row['other_method']]))}"
-            f"{f' {WITHIN}' * (row['scope'] == WITHIN)}, ρ = {with_interval(row, 'rho')}, {p_value(row['p'], floor)}"
-            + (f" against {bounded(row['chance'])} by chance" if row["chance"] >= 0.005 else "")
-            for row in rows.to_dict("records")
-        ]
-        yield f"{opening}, agreement was: {'; '.join(values)}."
-    tests = tests_of(data.concepts.agreement_tests, own)
-    for _, some in tests.groupby(["measure", "between"], sort=False):
-        if sentences := list(differences(some, own, _MOST_REPORTED, _difference, plain)):
-            yield " ".join(sentences)
-    for row in few_same_answers(data, data.concepts.same_answers, _MOST_REPORTED).to_dict("records"):
-        yield (
-            f"On the {row['questions']:,} questions that both met, {plain(row['respondent'])} ({row['method']}) and "
-            f"{plain(row['other_respondent'])} ({row['other_method']}) gave the same answer in a proportion of "
-            f"{with_interval(row, 'same')}, where chance was {bounded(row['chance'])}."
-        )
-
-
-def _difference(row: Row) -> str:
-    corrected = f", Holm-corrected {p_value(row['p_holm'])}" * is_corrected(row)
-    return (
-        f"ρ = {bounded(row['rho'])} against {bounded(row['other_rho'])}, a difference of "
-        f"{with_interval(row, 'difference')}, {p_value(row['p'])}{corrected}"
-    )

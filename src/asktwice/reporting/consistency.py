@@ -1,6 +1,6 @@
-"""The table of consistency in words, and as a figure."""
+"""How often two replies agree, asked again and asked another way: in words, as a table and as a figure."""
 
-from typing import Any
+from collections.abc import Iterator
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -8,28 +8,69 @@ from matplotlib.lines import Line2D
 
 from asktwice.comprehension.effects import ALPHA
 from asktwice.consistency import WAYS
-from asktwice.display.showing import format_p
 from asktwice.display.style import GREY, INK, colour, label_rows, new_figure, styled
 from asktwice.errors import InputError
+from asktwice.reporting.baseline import Compared
+from asktwice.reporting.exhibits import Chart, Columns, Table, cells
+from asktwice.reporting.wording import Row, p_value, percent, rate, rate_interval
 
 TITLE = "The same answer twice"
 _PANELS = dict(zip(WAYS, ("Asked again", "Asked another way"), strict=True))
 
 
-def in_words(row: dict[Any, Any]) -> str:
-    """One row as a sentence or two."""
+def rewording(table: pd.DataFrame, most: int) -> Iterator[str]:
+    """A sentence or two for each respondent who met several wordings. Of more than `most`, only for the two ends."""
+    rows = table.dropna(subset="reworded").sort_values("reworded", ascending=False).to_dict("records")
+    if len(rows) > most:
+        changed = sum(row["p"] <= ALPHA for row in rows)
+        yield f"Rewording clearly changed the answers in {changed} of {len(rows)} cases. These are the two ends."
+    yield from map(_in_words, [rows[0], rows[-1]] if len(rows) > most else rows)
+
+
+def _in_words(row: Row) -> str:
     shares = [
-        f"{row[way]:.0%} of the time {words} (95% interval {row[f'{way}_low']:.0%} to {row[f'{way}_high']:.0%}; "
-        f"chance {row[f'{way}_chance']:.0%})"
+        f"{percent(row[way])} of the time {words}"
+        + rate_interval(row, f"{way}_", f"chance {percent(row[f'{way}_chance'])}")
         for way, words in zip(WAYS, ("within a wording", "between wordings"), strict=True)
         if not pd.isna(row[way])
     ]
-    text = f"In {row['task']}, two replies of {row['respondent']} agree {', and '.join(shares)}."
+    text = f"In {row['task']}, two replies of {row['respondent']} agreed {', and '.join(shares)}."
     if pd.isna(row["p"]):
         return text
-    changes = "changes" if row["p"] <= ALPHA else "does not clearly change"
-    p = f"p {'= ' * (row['p'] >= 0.001)}{format_p(row['p'])}"
-    return f"{text} Rewording {changes} the answers more than asking again does ({p})."
+    changed = "changed" if row["p"] <= ALPHA else "did not clearly change"
+    return f"{text} Rewording {changed} the answers more than asking again did ({p_value(row['p'])})."
+
+
+def consistency(data: Compared) -> Iterator[Table]:
+    """The table, unless stability has said as much, which it does for comprehension in one wording."""
+    table = data.consistency
+    if table["reworded"].isna().all():
+        table = table[table["task"] != "comprehension"]
+    if table.empty:
+        return
+    columns: Columns = {
+        "Respondent": "respondent",
+        "Task": "task",
+        "Questions": "questions",
+        "Within a wording": lambda row: rate(row, "repeated", "repeated_"),
+        "Chance within": lambda row: percent(row["repeated_chance"]),
+        "Between wordings": lambda row: rate(row, "reworded", "reworded_"),
+        "Chance between": lambda row: percent(row["reworded_chance"]),
+        "Test of rewording": lambda row: p_value(row["p"]),
+    }
+    note = (
+        "Brackets hold 95% confidence intervals. Replies without an answer are left out, and chance follows from the "
+        "respondent's own rates of answers."
+    )
+    yield Table(
+        "How often two replies to a question agreed", cells(table, columns), "consistency.csv", note=note
+    )
+
+
+def figure_of_consistency(data: Compared) -> Iterator[Chart]:
+    """The figure, if any question had several wordings."""
+    if data.consistency["reworded"].notna().any():
+        yield Chart("asked-again-and-reworded", consistency_figure(data.consistency))
 
 
 @styled()

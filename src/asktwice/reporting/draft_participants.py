@@ -6,17 +6,18 @@ import pandas as pd
 
 from asktwice.data.responses import PEOPLE
 from asktwice.data.spreadsheet.values import any_numbers
-from asktwice.reporting.apa import counted, listed, plain
 from asktwice.reporting.baseline import Compared
+from asktwice.reporting.markup import IN_WORDS, plain
+from asktwice.reporting.wording import counted, listed
 from asktwice.stats.cells import in_order
 from asktwice.tasks.layouts.people import AGE, EVERY_TASK
 
 # Our own reasons, by how they begin. Their counts of trials would set each apart from the rest.
 _REASONS = {
-    "unfinished": "did not finish",
-    "failed": "failed an attention check",
-    "answered none": "answered no attention check in time",
-    "took part again": "took part again",
+    "unfinished": "for not finishing",
+    "failed": "for failing an attention check",
+    "answered none": "for answering no attention check in time",
+    "took part again": "for taking part again",
 }
 _OLDEST = 120
 
@@ -38,6 +39,9 @@ def participants(data: Compared) -> Iterator[str]:
             f"Dentella et al. (2024) to {counted(data.people['item'].nunique(), 'shared item')}, as transcribed in "
             "Psych-201."
         )
+    compared = data.judging_people - set(data.judges) if data.own.judgements else set()
+    if sources := [words for name, words in IN_WORDS.items() if name in compared]:
+        yield f"For comparison, we used the judgements of {listed(sources)}, on our concepts."
 
 
 def _numbers(included: set[str], exclusions: pd.DataFrame) -> Iterator[str]:
@@ -46,24 +50,24 @@ def _numbers(included: set[str], exclusions: pd.DataFrame) -> Iterator[str]:
     partly = exclusions["respondent"].isin(included)
     wholly, kept = exclusions[~partly].drop_duplicates("respondent"), counted(len(included), "participant")
     if len(wholly):
-        total = len(included) + len(wholly)
-        yield f"Of {total:,} people who took part, we excluded {len(wholly):,} ({_by_reason(wholly)})."
-    yield f"The analyses include {kept}."
+        yield f"Of {len(included) + len(wholly):,} people who took part, we excluded {_by_reason(wholly)}."
+        yield f"That left {kept}."
+    else:
+        yield f"We analysed the data of {kept}."
     if partly.any():
-        yield f"We left out {counted(int(partly.sum()), 'sitting')} of theirs ({_by_reason(exclusions[partly])})."
+        yield f"Of their sittings, we left out {_by_reason(exclusions[partly])}."
 
 
 def _by_reason(exclusions: pd.DataFrame) -> str:
+    """Such as "2 for failing an attention check and 1 as “not a native speaker”"."""
     reasons = [
         next(
             (words for start, words in _REASONS.items() if task != EVERY_TASK and reason.startswith(start)),
-            reason,
+            f"as “{plain(reason)}”",
         )
         for task, reason in zip(exclusions["task"], exclusions["reason"], strict=True)
     ]
-    return "; ".join(
-        f"{plain(reason)}: {count:,}" for reason, count in pd.Series(reasons).value_counts().items()
-    )
+    return listed(f"{count:,} {reason}" for reason, count in pd.Series(reasons).value_counts().items())
 
 
 def _described(name: str, values: pd.Series) -> str:

@@ -11,11 +11,16 @@ TABLES = (
     "triplet_fit", "coherence",
 )  # fmt: skip
 DESIGN_TABLES = ("trials", "differences", "cell_means", "consistency")
+DOCUMENTS = {
+    "methods.md": "Draft of Method and Results",
+    "analysis.R": "The tests in R",
+    "codebook.md": "Every file and column",
+}
 PAGE, TITLE = "report.html", "asktwice report"
 FILES = (*(f"{table}.csv" for table in TABLES), PAGE)
 # What else a report can write. Which of these it does write is known only once the analysis is done.
 _FURTHER = (
-    *(f"{table}.csv" for table in DESIGN_TABLES), "methods.md", "analysis.R",
+    *(f"{table}.csv" for table in DESIGN_TABLES), *DOCUMENTS,
     "tables/*", "figures/*", "dissimilarities/*", "embeddings/*", "features/*",
 )  # fmt: skip
 

@@ -1,12 +1,11 @@
 """The matrices of a user's sources, as files of a report."""
 
-import re
-
 import pandas as pd
 
 from asktwice.data.responses import FEATURES
 from asktwice.data.tables import csv_text
 from asktwice.reporting.baseline import Compared
+from asktwice.reporting.exhibits import file_name
 from asktwice.tasks.parts.features import shareable
 
 
@@ -21,7 +20,7 @@ def matrix_files(data: Compared) -> dict[str, str]:
             tables = {"dissimilarities": study.dissimilarities(*key), "embeddings": study.embedding(*key)}
         if source.kind == FEATURES:
             tables["features"] = shareable(source).table
-        name = "_".join(re.sub(r"[\W_]+", "-", part.casefold()).strip("-")[:40] for part in key)
+        name = "_".join(map(file_name, key))
         names.append(name)
         # Two names may differ only in punctuation.
         suffix = f"_{names.count(name)}" if names.count(name) > 1 else ""

@@ -1,20 +1,31 @@
 """The report's page, and a file for each table and figure on it."""
 
+import base64
 import html
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from urllib.parse import quote
 
-from asktwice.data.tables import csv_text
+import pandas as pd
+
 from asktwice.display.fonts import fit_fonts
-from asktwice.display.pages import markdown_html, page
-from asktwice.display.showing import Picture, Shown, show
+from asktwice.display.pages import figure_html, markdown_html, page
+from asktwice.display.showing import bullets, picture, say, show
 from asktwice.display.style import VECTOR_FORMATS, as_vectors
+from asktwice.reporting.answers import Answers
 from asktwice.reporting.baseline import Compared
+from asktwice.reporting.exhibits import Chart, Exhibit, Table
 from asktwice.reporting.folder import TITLE
-from asktwice.reporting.sections import SECTIONS, Section
+from asktwice.reporting.sections import Section
 
-_MOST_ROWS = 200
+CAVEATS = "Read this with the answers"
+_MOST_ROWS, _MOST_UNFOLDED = 200, 16
+_CLEARLY = (
+    '"Clearly" means p ≤ .05. That p is corrected where several pairs are compared, and the interval is not. Nothing '
+    "is corrected for the number of terms, so among many interactions one may be clear by chance."
+)
+_NUMBERS = re.compile(r"(?:[-+−\d.,%()=<>† pF]|to)+")
 
 
 @dataclass
@@ -22,60 +33,63 @@ class Page:
     """A page being put together. `place` says under which name a file can be written."""
 
     place: Callable[[str], str]
-    files: dict[str, str | bytes] = field(default_factory=dict)
-    _contents: list[tuple[str, str]] = field(default_factory=list)
-    _parts: list[str] = field(default_factory=list)
-    _names: list[str] = field(default_factory=list)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # By the name that the codebook knows.
+    figures: dict[str, bytes] = field(default_factory=dict)
+    _parts: dict[tuple[str, str], str] = field(default_factory=dict)  # By anchor and heading.
 
     def add(self, section: Section, data: Compared) -> None:
-        """Add a section, unless it has nothing to show. All but the first are folded."""
-        if not (outputs := section.shows(data)):
-            return
-        shown = "\n".join(f'<div class="output">{self._markup(section.key, one)}</div>' for one in outputs)
-        body = f'<div id="{section.key}">{markdown_html(section.introduction)}\n{shown}</div>'
-        if section is SECTIONS[0]:
-            self._parts.append(f'<div class="first"><h1>{section.heading}</h1>\n{body}</div>')
-        else:
-            unfolded = " open" * (len(outputs) <= section.unfolded_up_to)
-            self._parts.append(
-                f"<details{unfolded}><summary><h2>{section.heading}</h2></summary>\n{body}</details>"
-            )
-        self._contents.append((section.key, section.heading))
+        """Add a section, unless it has nothing to show."""
+        if shown := [self._markup(exhibit) for shows in section.shows for exhibit in shows(data)]:
+            self._parts[section.key, section.heading] = markdown_html(section.introduction) + "\n".join(shown)
 
-    def html(self) -> str:
-        """The whole page."""
-        return page(TITLE, {"": self._contents}, "\n".join(self._parts))
+    def html(self, answers: Answers, caveats: Sequence[str], links: Mapping[str, str]) -> str:
+        """The whole page. It opens with the answers, and `links` has the words for each file that is named there."""
+        files = " · ".join(f"{html.escape(words)}: {_link(name)}" for name, words in links.items())
+        parts = ['<h1 id="answers">Answers</h1>', f'<div class="answers">{bullets(answers).markup}</div>']
+        if "clear" in str(answers):
+            parts.append(_note(html.escape(_CLEARLY)))
+        if caveats:
+            parts.append(f'<div class="answers">{bullets({CAVEATS: caveats}).markup}</div>')
+        parts.append(f"<p>{files}</p>")
+        parts += [f'<h2 id="{key}">{heading}</h2>\n{body}' for (key, heading), body in self._parts.items()]
+        return page(TITLE, {"": [("answers", "Answers"), *self._parts]}, "\n".join(parts))
 
-    def _markup(self, key: str, output: Shown | Picture) -> str:
-        if isinstance(output, Picture) and output.figure is not None:
-            stem = self._stem("figures", key)
-            names = [self._keep(f"{stem}.{kind}", as_vectors(output.figure, kind)) for kind in VECTOR_FORMATS]
-            lacking = "".join(sorted(fit_fonts(output.figure)))[:12]
-            advice = (
-                f". This machine has no font for {lacking}: install one, such as Noto Sans" if lacking else ""
-            )
-            return output.markup + _caption(", ".join(names) + advice)
-        if isinstance(output, Shown) and output.table is not None:
-            table, label = (
-                output.table,
-                "-".join(re.findall("[a-z0-9]+", output.fold.lower()))[:60].rstrip("-"),
-            )
-            stem = self._stem("tables", f"{key}-{label}" if label else key)
-            name = self._keep(f"{stem}.csv", csv_text(table))
-            if len(table) <= _MOST_ROWS:
-                return output.markup + _caption(name)
-            first = show(table.head(_MOST_ROWS), fold=output.fold or "The start of the table")
-            return first.markup + _caption(f"{name} has all {len(table):,} rows")
-        return output.markup
+    def _markup(self, exhibit: Exhibit) -> str:
+        if isinstance(exhibit, str):
+            return say(exhibit).markup
+        return self._chart(exhibit) if isinstance(exhibit, Chart) else self._table(exhibit)
 
-    def _stem(self, folder: str, name: str) -> str:
-        self._names.append(stem := f"{folder}/{name}")
-        return stem if (count := self._names.count(stem)) == 1 else f"{stem}-{count}"
+    def _chart(self, chart: Chart) -> str:
+        drawn, stem = picture(chart.figure), f"figures/{chart.name}"
+        while self.place(f"{stem}.svg") in self.figures:  # Two names may differ only in punctuation.
+            stem += "-again"
+        files = {self.place(f"{stem}.{kind}"): as_vectors(chart.figure, kind) for kind in VECTOR_FORMATS}
+        self.figures |= files
+        lacking = "".join(sorted(fit_fonts(chart.figure)))[:12]
+        advice = f"This machine has no font for {lacking}. Install one, such as Noto Sans." if lacking else ""
+        image = figure_html(base64.b64encode(drawn.png).decode(), drawn.description)
+        return f'<div class="output">{image}</div>' + _note(*map(_link, files), html.escape(advice))
 
-    def _keep(self, name: str, content: str | bytes) -> str:
-        self.files[name := self.place(name)] = content
-        return name
+    def _table(self, table: Table) -> str:
+        if table.data is not None:
+            self.tables[table.file] = table.data
+        rows, title = len(table.cells), html.escape(table.title)
+        cut = f"The file has all {rows:,} rows." if rows > _MOST_ROWS else ""
+        shown = show(table.cells.head(_MOST_ROWS).map(_unbroken))
+        body = f'<div class="output">{shown.markup}</div>' + _note(cut, html.escape(table.note))
+        if rows > _MOST_UNFOLDED:
+            body = f"<details><summary>Show its {rows:,} rows</summary>{body}</details>"
+        return f'<p class="caption"><strong>{title}</strong> {_link(self.place(table.file))}</p>\n{body}'
 
 
-def _caption(text: str) -> str:
-    return f'<p class="file">{html.escape(text)}</p>'
+def _unbroken(cell: str) -> str:
+    """Numbers stay on one line."""
+    return cell.replace(" ", "\N{NO-BREAK SPACE}") if _NUMBERS.fullmatch(cell) else cell
+
+
+def _note(*markup: str) -> str:
+    return f'\n<p class="note">{" ".join(filter(None, markup))}</p>' if any(markup) else ""
+
+
+def _link(name: str) -> str:
+    return f'<a href="{quote(name)}">{html.escape(name)}</a>'

@@ -1,38 +1,48 @@
 """The results of `analyse`, as one object."""
 
 import logging
-from collections.abc import Iterable
-from functools import cached_property, partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 from matplotlib.figure import Figure
 from tqdm import tqdm
 
-from asktwice.comprehension.analysis import OUTCOMES
 from asktwice.comprehension.study import Comprehension
 from asktwice.concepts.procrustes import Procrustes
 from asktwice.concepts.study import Concepts
 from asktwice.data.responses import Responses
 from asktwice.data.tables import csv_text
 from asktwice.display.showing import Shown, bullets
+from asktwice.display.style import distinct_colours
+from asktwice.reporting.answers import answers, caveats
 from asktwice.reporting.baseline import Compared
-from asktwice.reporting.consistency import TITLE, consistency_figure, in_words
-from asktwice.reporting.design_findings import design_findings
+from asktwice.reporting.codebook import codebook
+from asktwice.reporting.consistency import TITLE, consistency_figure
 from asktwice.reporting.draft import draft
-from asktwice.reporting.findings import findings
-from asktwice.reporting.folder import DESIGN_TABLES, FILES, PAGE, TABLES, checked_destination, free_name
+from asktwice.reporting.folder import (
+    DESIGN_TABLES,
+    DOCUMENTS,
+    FILES,
+    PAGE,
+    TABLES,
+    checked_destination,
+    free_name,
+)
 from asktwice.reporting.matrices import matrix_files
-from asktwice.reporting.page import Page
+from asktwice.reporting.page import CAVEATS, Page
 from asktwice.reporting.script import r_script
 from asktwice.reporting.sections import SECTIONS
 
 log = logging.getLogger(__name__)
+_Step = TypeVar("_Step")
 
 
 class Results:
-    """What `analyse` returns. It shows as the findings in plain words, and holds every table of the report.
+    """What `analyse` returns. It shows as the report's answers, and holds every table of the report.
 
     Each table is a DataFrame that is computed when it is first asked for. One that does not apply has no rows.
 
@@ -42,8 +52,8 @@ class Results:
     >>> simulated.to_csv("simulated.csv", index=False)
     >>> results = asktwice.analyse("simulated.csv")
     >>> results
-    simulated: comprehension
-    - 75% of 4 replies were right ...
+    How did the model do?
+    - simulated answered 75% of 4 trials correctly ...
     >>> results.summary.shape, results.coherence.shape
     ((1, 11), (0, 13))
     """
@@ -52,18 +62,14 @@ class Results:
         self._data, self._inputs = data, [path.absolute() for path in inputs]
 
     def __repr__(self) -> str:
-        return self._findings.text
+        return self._answers.text
 
     def _repr_html_(self) -> str:
-        return self._findings.markup
+        return self._answers.markup
 
     @cached_property
-    def _findings(self) -> Shown:
-        notes = {"Read this with the findings": list(self.notes)} if self.notes else {}
-        lines = [line for outcome in OUTCOMES for line in design_findings(self.comprehension, outcome)]
-        lines += map(in_words, self.consistency.dropna(subset="reworded").to_dict("records"))
-        effects = {"Comparisons": lines} if lines else {}
-        return bullets({**findings(self._data), **effects, **notes})
+    def _answers(self) -> Shown:
+        return bullets(answers(self._data) | ({CAVEATS: notes} if (notes := caveats(self._data)) else {}))
 
     @property
     def responses(self) -> Responses:
@@ -111,7 +117,10 @@ class Results:
 
     @property
     def tests(self) -> pd.DataFrame:
-        """A row for each `term` in a `comparison`, with its `lead_test` and `p_lead`, and the paper's test."""
+        """A row for each `term` in a `comparison`, with its `lead_test` and `p_lead`.
+
+        Go by `p_lead`. The paper's test (`chi2`, `df`, `p`) has only random intercepts, and its p can be far too small.
+        """
         return self.comprehension.tests
 
     @property
@@ -176,31 +185,47 @@ class Results:
         return pd.concat(tables, ignore_index=True) if tables else self.procrustes.coherence
 
     def save(self, folder: str | PathLike[str], force: bool = False) -> Path:
-        """Write `report.html`, its tables and figures, `methods.md` and `analysis.R`. Returns the path of the page.
+        """Write `report.html` with its tables, figures, draft, R script and codebook. Returns the path of the page.
 
         Files there that asktwice did not write, or that were changed since, are replaced only with `force`.
         """
         matrices = matrix_files(self._data)
         destination = checked_destination(Path(folder), self._inputs, force, [*FILES, *matrices])
-        place = partial(free_name, destination, self._inputs)
-        page = Page(place)
-        layout = "Report, section {n} of {total} after {elapsed}: {desc}"
-        with tqdm(
-            total=len(SECTIONS), bar_format=layout, delay=3, leave=False, mininterval=0, miniters=1
-        ) as bar:
-            for section in SECTIONS:
-                bar.set_description_str(section.heading, refresh=False)
-                bar.update()
-                page.add(section, self._data)
-        files: dict[str, str | bytes] = {f"{name}.csv": csv_text(getattr(self, name)) for name in TABLES}
-        files |= {place(f"{name}.csv"): csv_text(getattr(self, name)) for name in DESIGN_TABLES}
-        if len(self.tests):
-            files[place("analysis.R")] = r_script(self.comprehension, place("trials.csv"))
-        files |= {**matrices, **page.files, place("methods.md"): draft(self._data), PAGE: page.html()}
+
+        @cache
+        def place(name: str) -> str:
+            return name if name in FILES or name.endswith("/") else free_name(destination, self._inputs, name)
+
+        files = matrices | self._files(place, list(matrices))
         read = {path.resolve() for path in self._inputs}
         stale = [name for name in destination.leftovers(files) if Path(folder, name).resolve() not in read]
         destination.write({**files, **dict.fromkeys(stale)})
-        for name in (*(f"{table}.csv" for table in DESIGN_TABLES), "analysis.R", "methods.md"):
+        for name in (*(f"{table}.csv" for table in DESIGN_TABLES), *DOCUMENTS):
             if name not in files and place(name) in files:
                 log.warning("%s was left as it is. This report's is %s.", Path(folder, name), place(name))
         return Path(folder, PAGE)
+
+    def _files(self, place: Callable[[str], str], matrices: list[str]) -> dict[str, str | bytes]:
+        """The content of every file but the matrices, by the name that `place` gives it."""
+        data, page = self._data, Page(place)
+        with distinct_colours([*data.own.trials["group"].unique(), *data.judges]):
+            for section in _progress(SECTIONS, "section"):
+                page.add(section, data)
+        tables = {
+            f"{name}.csv": getattr(self, name) for name in _progress([*DESIGN_TABLES, *TABLES], "table")
+        }
+        tables |= page.tables
+        documents = {"methods.md": draft(data)}
+        if len(self.tests):
+            documents["analysis.R"] = r_script(self.comprehension, place("trials.csv"))
+        documents["codebook.md"] = codebook(tables, [PAGE, *documents, *page.figures, *matrices], place)
+        links = {place(name): DOCUMENTS[name] for name in documents}
+        texts = {name: csv_text(table) for name, table in tables.items()} | documents
+        files: dict[str, str | bytes] = {place(name): text for name, text in texts.items()}
+        return files | page.figures | {PAGE: page.html(answers(data), caveats(data), links)}
+
+
+def _progress(steps: Sequence[_Step], noun: str) -> Iterable[_Step]:
+    """The steps, with a line on the terminal once they have taken three seconds."""
+    layout = f"Report: {{n}} of {{total}} {noun}s done after {{elapsed}}"
+    return tqdm(steps, bar_format=layout, delay=3, leave=False, mininterval=0, miniters=1)

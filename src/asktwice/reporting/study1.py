@@ -1,190 +1,249 @@
-"""What the report's sections on comprehension show. A section that does not apply is an empty list."""
+"""The tables and figures on comprehension. A function yields nothing where its table does not apply."""
+
+from collections.abc import Iterator
 
 import pandas as pd
 
+from asktwice.comprehension import means
 from asktwice.comprehension.analysis import OUTCOMES, reply_kinds
-from asktwice.comprehension.effects import GIVEN
-from asktwice.comprehension.figures import MOST_NAMED
-from asktwice.comprehension.sequence import own_intercepts
+from asktwice.comprehension.effects import GIVEN, Comparison, Lead
 from asktwice.comprehension.study import Comprehension
-from asktwice.data import paths
-from asktwice.data.responses import MODEL, PEOPLE
-from asktwice.display.showing import Outputs, picture, say, show, show_any
-from asktwice.loading import load
-from asktwice.papers.dentella.power import items_needed
-from asktwice.papers.dentella.published import CLAIMS
-from asktwice.papers.dentella.readers import answer_key
-from asktwice.reporting.baseline import Compared, groups_of_people
-from asktwice.reporting.design_findings import design_findings
-from asktwice.simulation.power import INTERVAL
-from asktwice.simulation.stored import stored
+from asktwice.data.responses import MODEL, PEOPLE, UNSPECIFIED
+from asktwice.experiment.time_limits import SITTINGS_KEPT
+from asktwice.reporting.baseline import Compared
+from asktwice.reporting.effect_answers import statistic, term_words
+from asktwice.reporting.exhibits import Chart, Columns, Exhibit, Table, cells
+from asktwice.reporting.wording import Row, gap, p_value, percent, rate
 from asktwice.stats.r_bridge import HOW_TO_GET_R, r_available
 
 _SAMPLES = 2  # Replies shown of each kind, for each model and setting.
+_INTERVALS = "Brackets hold 95% confidence intervals."
+_POINTS = "Differences are in percentage points, with 95% confidence intervals."
 
 
-def _models(data: Compared) -> pd.DataFrame:
-    return data.own.trials[data.own.trials["agent"] == MODEL]
+def _setting(row: Row) -> str:
+    return "" if row["setting"] == UNSPECIFIED else row["setting"]
 
 
-def rates(data: Compared) -> Outputs:
-    """The table of accuracy and stability, and its figure unless the first screen's already shows the same rows."""
+def _is_scored(data: Compared) -> bool:
+    return bool(data.own.trials["accuracy"].notna().any())
+
+
+def _has_several_settings(data: Compared) -> bool:
+    return bool(data.own.trials.groupby("group")["setting"].nunique().max() > 1)
+
+
+def rates(data: Compared) -> Iterator[Table]:
+    """Each group's accuracy and stability, and the same for each setting if there are several."""
     study = data.comprehension
-    if study.trials["accuracy"].isna().all():
-        return [show(study.summary())] if len(study.trials) else []
-    if study.trials["setting"].nunique() == 1 and study.trials["group"].nunique() <= MOST_NAMED:
-        return [show(study.rates())]
-    figure = study.rates_figure("Accuracy and stability by setting, strict coding")
-    return [picture(figure), show(study.rates())]
-
-
-def tests(data: Compared) -> Outputs:
-    """Each term's tests, and the differences between levels."""
-    study = data.comprehension
-    columns = [
-        "comparison",
-        "outcome",
-        "term",
-        "lead_test",
-        "p_lead",
-        "p_permutation",
-        "chi2",
-        "df",
-        "p",
-        "note",
-    ]
-    outputs: Outputs = [
-        say(" ".join(lines)) for one in OUTCOMES if (lines := list(design_findings(study, one)))
-    ]
-    outputs += show_any(study.tests[columns])
-    simple = study.differences["variable"].str.contains(GIVEN, regex=False).astype(bool)
-    for variable, rows in study.differences[~simple].groupby("variable", sort=False):
-        outputs += show_any(rows.drop(columns="variable"), fold=f"Differences by {variable}")
-    return outputs + show_any(study.differences[simple], fold="Simple effects")
-
-
-def factors(data: Compared) -> Outputs:
-    """The cell means of the factors that were asked for."""
-    study = data.comprehension
-    return [picture(study.factors_figure()), show(study.cell_means)] if len(study.cell_means) else []
-
-
-def among_people(data: Compared) -> Outputs:
-    """Where each model falls among individual people."""
-    trials = data.comprehension.trials
-    people = trials["agent"] == PEOPLE
-    if not people.any():
-        return []
-    versus = data.comprehension.versus_people
-    matched = trials["group"].isin(versus["respondent"]) & trials["item"].isin(trials.loc[people, "item"])
-    shared = Comprehension(trials[people | matched])
-    figure = picture(shared.people_figure("Individual people, and any models on their items"))
-    return [figure, show(versus), show(shared.best_against_best)] if len(versus) else [figure]
-
-
-def other_models(data: Compared) -> Outputs:
-    """The paper's printed means and our bundled runs, where the user ran all the paper's items."""
-    if not set(answer_key()["fingerprint"]) <= set(_models(data)["fingerprint"]):
-        return []
-    printed = [
-        (claim.id.split("/")[1], claim.id.split("/")[0], claim.published)
-        for claim in CLAIMS
-        if claim.kind == "proportion" and claim.id.split("/")[1:] not in ([], ["people"])
-    ]
-    paper = pd.DataFrame(printed, columns=["model", "outcome", "value"])
-    paper = paper.pivot(index="model", columns="outcome", values="value")
-    bundled = load(sorted(paths.bundled_runs().glob("comprehension-*"))).trials
-    return [
-        say("As printed by Dentella et al., by their lenient coding. They print no other means."),
-        show(paper.rename_axis(columns=None).reset_index()),
-        say("Our own runs of small open models."),
-        show(Comprehension(bundled).rates("group").drop(columns="respondents")),
-    ]
-
-
-def glmms(data: Compared) -> Outputs:
-    """The GLMMs' formulas and coefficients, and what was left out. A design that compares nothing has none."""
-    study, models = data.comprehension, _models(data)["respondent"].nunique()
-    if not any(one.terms.tested for one in study.comparisons.values()):
-        return []
-    if not r_available():
-        return [say(f"No GLMM was fitted. {HOW_TO_GET_R}")]
-    outputs: Outputs = []
-    for name, comparison in study.comparisons.items():
-        if not (one := comparison.glmms):
-            continue
-        outputs.append(say(*(f"Left out, {name}, {why}" for why in one.left_out)))
-        outputs += show_any(one.formulas.drop(columns="outcome"), fold=f"Models fitted, {name}")
-        outputs += show_any(one.coefficients(), fold=f"Coefficients of the full models, {name}")
-    if models > 1:
-        for outcome in OUTCOMES:
-            outputs += show_any(
-                own_intercepts(study.trials, outcome), fold=f"Each model's {outcome} against one half"
-            )
-    if not groups_of_people(study.trials):
-        outputs.append(say("Left out: the tests of agent, as there are no people on these items."))
-    elif len(study.versus_people) and models == 1:
-        caution = (
-            "With one model, the paper's test of agent asks whether it would be an unusual person, and has little "
-            "power. Its difference from the people's mean, above, is the better guide."
-        )
-        outputs.append(say(caution))
-    return outputs
-
-
-def replies(data: Compared) -> Outputs:
-    """How many replies were unreadable, and a few of each kind."""
-    if data.own.trials.empty:
-        return []
-    kinds, models = reply_kinds(data.own.trials), _models(data)
-    kinds["unreadable_rate"] = 1 - (kinds["right"] + kinds["wrong"]) / kinds["replies"]
-    written = models[models["reply"] != ""].sample(frac=1, random_state=data.seed)
-    keys = ["group", "setting", "response"]
-    some = written.groupby(keys).head(_SAMPLES).sort_values(keys)
-    prompts = data.items.reindex(columns=["fingerprint", "prompt"]).set_index("fingerprint")["prompt"]
-    some["item"] = some["fingerprint"].map(prompts).fillna(some.get("item_id", some["item"]))
-    some["reply"] = some["reply"].str[:400]
-    columns = ["group", "setting", "item", "answer", "reply", "response"]
-    return [show(kinds), *show_any(some[columns], fold="Sample replies")]
-
-
-def behind_the_rates(data: Compared) -> Outputs:
-    """Intervals, bias, item effects, surface cues and chance stability."""
-    study, own = data.comprehension, data.own.trials
-    if study.trials["accuracy"].isna().all():
-        return []
-    tables = {
-        "Overall rates, with 95% intervals.": study.intervals(),
-        "d', with its interval, says how well yes-items are told from no-items. A negative criterion is a "
-        "leaning to yes.": study.signal_detection,
-        "Stability beside what answering at random would give, at the respondent's own rate of each "
-        "option.": study.stability_against_chance,
-        "Accuracy by kind of item.": study.item_contrasts,
-        "Do models find the same items hard as people? Rank correlations over items.": study.shared_difficulty,
-        "What a rule that sees one surface cue would score on these items.": study.surface_cues,
+    if not _is_scored(data):
+        return
+    table = study.rates("group").sort_values("accuracy", ascending=False, kind="stable")
+    codings_differ = (table["lenient"] > table["accuracy"]).any()
+    columns: Columns = {
+        "Trials": "trials",
+        "Accuracy": lambda row: rate(row, "accuracy", "accuracy_"),
+        "Lenient accuracy": lambda row: percent(row["lenient"]) if codings_differ else "",
+        "Repeated items": lambda row: row["items"] or "",
+        "Stability": lambda row: rate(row, "stability", "stability_"),
     }
-    outputs: Outputs = [
-        part for text, table in tables.items() if len(table) for part in (say(text), show(table))
-    ]
-    if groups_of_people(own):
-        each = Comprehension(own[own["agent"] == PEOPLE], seed=data.seed).intervals(["group", "respondent"])
-        outputs += show_any(each, fold="Each participant's intervals")
-    return outputs
+    shown = cells(table, {"Respondent": "group", **columns})
+    note = " ".join([_INTERVALS, *_rate_notes(data, shown)])
+    yield Table("Accuracy and stability", shown, "tables/accuracy-and-stability.csv", table, note)
+    if _has_several_settings(data):
+        by_setting = study.rates()
+        shown = cells(by_setting, {"Respondent": "group", "Setting": _setting, **columns})
+        yield Table(
+            "Accuracy and stability by setting", shown, "tables/rates-by-setting.csv", by_setting, _INTERVALS
+        )
 
 
-def other_choices(data: Compared) -> Outputs:
-    """The tests of the models under the lenient coding and with by-item slopes."""
-    tables = [
-        one.glmms.other_choices.assign(comparison=name)
-        for name, one in data.comprehension.comparisons.items()
-        if one.glmms and MODEL in one.agents and one.nested
-    ]
-    return show_any(pd.concat(tables)) if tables else []
+def _rate_notes(data: Compared, shown: pd.DataFrame) -> Iterator[str]:
+    if "Lenient accuracy" in shown:
+        yield "The lenient coding also credits an open reply that gives no answer and makes no error. No test uses it."
+    design, groups = data.design, list(data.design.agents.index)
+    if design.repetitions_differ(groups):
+        most = max(design.common_repetitions([group]) for group in groups)
+        yield (
+            f"Stability here is over each respondent's own {design.common_repetitions(groups)} to {most} repetitions, "
+            "and more are harder to keep alike. Tests and differences use equal numbers."
+        )
 
 
-def power(data: Compared) -> Outputs:
-    """The stored simulations of how many items a difference needs."""
-    if data.comprehension.versus_people.empty:
-        return []
-    needed = items_needed(stored("power"))
-    return [show(needed[needed["test"] == INTERVAL].drop(columns="test"))]
+def rates_figure(data: Compared) -> Iterator[Chart]:
+    """The rates by setting, if any of the user's groups met several."""
+    if _is_scored(data) and _has_several_settings(data):
+        yield Chart("rates-by-setting", data.comprehension.rates_figure("Accuracy and stability by setting"))
+
+
+def cell_means(data: Compared) -> Iterator[Table]:
+    """The rates in each cell of the factors, with the two outcomes side by side."""
+    if (table := data.comprehension.cell_means).empty:
+        return
+    keys = ["group", *(means.heading(data.design, code) for code in data.design.crossed)]
+    texts = pd.Series(
+        [rate(row) for row in table.to_dict("records")], pd.MultiIndex.from_frame(table[["outcome", *keys]])
+    )
+    wide = pd.concat({one.capitalize(): texts[one] for one in table["outcome"].unique()}, axis=1).fillna("")
+    shown = wide.reset_index(names=["Respondent", *keys[1:]], allow_duplicates=True)
+    yield Table("Cell means", shown, "cell_means.csv", note=_INTERVALS)
+
+
+def factors_figure(data: Compared) -> Iterator[Chart]:
+    """The cell means, in a panel for each model."""
+    if len(data.comprehension.cell_means):
+        yield Chart("cell-means", data.comprehension.factors_figure("Cell means"))
+
+
+def tests(data: Compared) -> Iterator[Table]:
+    """The test of each term, with the two outcomes side by side. Each caveat stands once, below the table."""
+    rows: dict[tuple[str, str], dict[str, str]] = {}
+    notes: dict[str, None] = {}
+    for comparison in data.comprehension.comparisons.values():
+        # The table of models against people has the term `agent` for each model.
+        for lead in (one for one in comparison.leads if one.term != ("agent",) or comparison.pooled):
+            row = rows.setdefault(
+                (comparison.name, term_words(comparison, lead.term)), dict.fromkeys(OUTCOMES, "")
+            )
+            row[lead.outcome] = _test(comparison, lead)
+            notes |= dict.fromkeys(_test_notes(comparison, lead))
+    if rows:
+        table = pd.DataFrame(
+            rows.values(), pd.MultiIndex.from_tuples(rows, names=["comparison", "term"])
+        ).reset_index()
+        shown = cells(table)
+        yield Table(
+            "Tests of each term", shown, "tests.csv", note=" ".join(["No p here is corrected.", *notes])
+        )
+
+
+def _test(comparison: Comparison, lead: Lead) -> str:
+    if comparison.too_small or pd.isna(lead.p):
+        return "too few items" if comparison.too_small else "not testable"
+    return statistic(lead) + (" †" if comparison.at_a_bound(lead) else "")
+
+
+def _test_notes(comparison: Comparison, lead: Lead) -> Iterator[str]:
+    if comparison.too_small or pd.isna(lead.p):
+        return
+    if "agent" in lead.term:
+        yield "The term agent sets models against people."
+    if reason := comparison.mixed_model(lead.outcome, lead.term):
+        yield (
+            f"For {lead.outcome} {comparison.name}, a permutation test replaced the mixed model where {reason}."
+            if isinstance(reason, str)
+            else "A test with an F is from a mixed model, and any other is by resampling."
+        )
+    if comparison.at_a_bound(lead):
+        yield "† A cell near 0% or 100% left this test little power, so read its simple effects."
+
+
+def without_r(data: Compared) -> Iterator[str]:
+    """What is missing from the tests on a machine that lacks R."""
+    if any(one.terms.tested for one in data.comprehension.comparisons.values()) and not r_available():
+        yield f"No GLMM was fitted. {HOW_TO_GET_R}"
+
+
+def differences(data: Compared) -> Iterator[Table]:
+    """The differences between levels, and the simple effects."""
+    table = data.comprehension.differences
+    parts = table["variable"].astype(str).str.partition(GIVEN).reindex(columns=[0, 1, 2])
+    table = table.assign(variable=parts[0], given=parts[2])
+    columns: Columns = {
+        "Comparison": "comparison",
+        "Outcome": "outcome",
+        "Variable": "variable",
+        "For": "given",
+        "First": lambda row: f"{row['level']}: {percent(row['rate'])}",
+        "Second": lambda row: f"{row['other_level']}: {percent(row['other_rate'])}",
+        "First minus second": gap,
+        "Holm's test": lambda row: p_value(row["p_holm"]),
+    }
+    for simple, rows in table.groupby(table["given"] != ""):
+        title = "Simple effects" if simple else "Differences between levels"
+        yield Table(title, cells(rows, columns), "differences.csv", note=_POINTS)
+
+
+def people_figure(data: Compared) -> Iterator[Chart]:
+    """Where each model falls among individual people, on the items that they share."""
+    trials = data.comprehension.trials
+    if _is_scored(data) and (people := trials["agent"] == PEOPLE).any():
+        matched = trials["group"].isin(data.versus_people["respondent"])
+        shared = trials[people | matched & trials["item"].isin(trials.loc[people, "item"])]
+        title = "Individual people" + (", and the models on their items" if matched.any() else "")
+        yield Chart("individual-people", Comprehension(shared, seed=data.seed).people_figure(title))
+
+
+def against_people(data: Compared) -> Iterator[Table]:
+    """Each model's distance from the mean of each group of people."""
+    if not _is_scored(data) or data.versus_people.empty:
+        return
+    columns: Columns = {
+        "Outcome": "outcome",
+        "Model": "model",
+        "People": "sample",
+        "Shared items": "items",
+        "Model's rate": lambda row: percent(row["rate"]),
+        "People's mean": lambda row: percent(row["people_mean"]),
+        "Difference": gap,
+        "Test": lambda row: p_value(row["p"]),
+        "Percentile": lambda row: round(row["percentile"]),
+    }
+    note = f"{_POINTS} The percentile is the share of people whom the model beat on their own items, with ties as half."
+    shown, table = cells(data.versus_people, columns), data.comprehension.versus_people
+    yield Table("Models against people", shown, "tables/models-against-people.csv", table, note)
+
+
+def response_times(data: Compared) -> Iterator[Table]:
+    """The times of the scored replies, and the trials that timed out."""
+    if (table := data.comprehension.response_times).empty:
+        return
+    columns: Columns = {
+        "Respondent": "group",
+        "Setting": _setting,
+        "Median": "median",
+        "Lower quartile": "lower_quartile",
+        "Upper quartile": "upper_quartile",
+        "Median if right": "median_right",
+        "Median if wrong": "median_wrong",
+        "Timed out": lambda row: row["timed_out"] or "",
+        "Accuracy if time-outs are wrong": lambda row: (
+            percent(row["accuracy_with_time_outs"]) if row["timed_out"] else ""
+        ),
+    }
+    properties = set(data.own.provenance.get("property", ()))
+    exported = f"comprehension: {SITTINGS_KEPT}" in properties
+    unit = "in the unit of the input file" if not exported else "in milliseconds"
+    unit += ", or for another file in its own unit" if exported and "file" in properties else ""
+    yield Table(
+        "Response times", cells(table, columns), "tables/response-times.csv", table, f"Times are {unit}."
+    )
+
+
+def replies(data: Compared) -> Iterator[Exhibit]:
+    """How many replies were of each kind, and a few of each kind from each model."""
+    if (trials := data.own.trials).empty:
+        return
+    kinds = reply_kinds(trials)
+    counts = {str(name).capitalize(): str(name) for name in kinds.columns[2:] if kinds[name].any()}
+    shown = cells(kinds, {"Respondent": "group", "Setting": _setting, **counts})
+    yield Table("Kinds of reply", shown, "tables/kinds-of-reply.csv", kinds)
+    written = trials[(trials["agent"] == MODEL) & (trials["reply"] != "")].sample(
+        frac=1, random_state=data.seed
+    )
+    keys = ["group", "setting", "response"]
+    if len(some := written.groupby(keys).head(_SAMPLES).sort_values(keys)):
+        prompts = data.items.reindex(columns=["fingerprint", "prompt"]).set_index("fingerprint")["prompt"]
+        items = some["fingerprint"].map(prompts).fillna(some.get("item_id", some["item"])).astype(str)
+        some = some.assign(prompt=items, reply=some["reply"].str[:400])
+        some = some[["group", "setting", "prompt", "answer", "reply", "response"]]
+        headings = {"Item": "prompt", "Key": "answer", "Reply": "reply", "Read as": "response"}
+        shown = cells(some, {"Respondent": "group", "Setting": _setting, **headings})
+        yield Table("Sample replies", shown, "tables/sample-replies.csv", some)
+
+
+def probes(data: Compared) -> Iterator[Table]:
+    """The grammaticality probes of Figure 1 of Dentella et al., with each reply beside its target."""
+    if len(table := data.own.probes):
+        shown = cells(table)
+        yield Table("Grammaticality probes", shown, "tables/grammaticality-probes.csv", table)

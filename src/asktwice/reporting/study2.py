@@ -1,148 +1,213 @@
-"""What the report's sections on concepts show. A section that does not apply is an empty list."""
+"""The tables and figures on concepts. A function yields nothing where its table does not apply."""
 
-from asktwice.concepts.analysis import within
+from collections.abc import Iterator
+
+import pandas as pd
+
+from asktwice.concepts import rank_figures
+from asktwice.concepts.analysis import PAIR_KEY
 from asktwice.concepts.comparisons import ALL, WITHIN
 from asktwice.concepts.contrasts import ALIGNMENT, COHERENCE
+from asktwice.concepts.maps import heat_maps_figure
 from asktwice.concepts.study import Concepts
-from asktwice.data.responses import LISTED, PEOPLE, RATINGS, TRIPLETS
-from asktwice.display.showing import Outputs, picture, say, show, show_any
+from asktwice.data.responses import LISTED, PEOPLE
+from asktwice.display.showing import p_floor
 from asktwice.reporting.baseline import Compared
-from asktwice.reporting.concept_findings import own_names
-from asktwice.stats.r_bridge import HOW_TO_GET_R, r_available
+from asktwice.reporting.concept_answers import alignment_rows, coherence_rows
+from asktwice.reporting.concept_differences import own_tests
+from asktwice.reporting.exhibits import Chart, Columns, Table, cells, file_name
+from asktwice.reporting.wording import UNKNOWN, Row, correlation, decimals, p_value, percent, rate
 from asktwice.tasks.parts.features import shareable
 
-_MOST_RATINGS = 20_000
-_POOLED = f"scope in ('{ALL}', '{WITHIN}')"
+_MOST_MAPS, _SAMPLES = 3, 2
+_SOURCE: Columns = {"Respondent": "respondent", "Task": "method"}
+_INTERVALS = "Brackets hold 95% confidence intervals."
 
 
-def _has(data: Compared, kind: str) -> bool:
-    return any(source.kind == kind for source in data.own.judgements)
+def _side_by_side(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """The rows over all pairs, each with its row `within` categories if it has one."""
+    inside = {
+        tuple(row[key] for key in keys): row for row in table[table["scope"] == WITHIN].to_dict("records")
+    }
+    whole = table[table["scope"] == ALL]
+    rows = [inside.get(tuple(key)) for key in whole[keys].to_numpy()]
+    return whole.assign(within=pd.Series(rows, whole.index, object))
 
 
-def _tests(data: Compared, measure: str, fold: str) -> Outputs:
-    table = data.concepts.agreement_tests.query(f"measure == '{measure}' and {_POOLED}")
-    return show_any(table.drop(columns="measure"), fold=fold)
+def _agreement(data: Compared, title: str, table: pd.DataFrame, names: Columns) -> Iterator[Table]:
+    if (table := table.dropna(subset="rho")).empty:
+        return
+    floor = p_floor(data.concepts.agreement)
+    columns: Columns = {
+        "Concepts": "concepts",
+        "ρ": correlation,
+        "Test": lambda row: p_value(row["p"], floor),
+        "Chance": lambda row: decimals(row["chance"]) if row["chance"] >= 0.005 else "",
+        "Ceiling": lambda row: decimals(row["ceiling"]),
+        "ρ within categories": lambda row: correlation(row["within"]) if row["within"] else UNKNOWN,
+    }
+    shown = cells(_side_by_side(table, PAIR_KEY), {**names, **columns})
+    notes = {
+        "ρ": f"{_INTERVALS} They allow for other concepts, but the test asks only whether these show any agreement.",
+        "Chance": "Chance is the ρ that dice reach on the same questions.",
+        "Ceiling": "The ceiling is the ρ to expect if two sources this noisy measured one structure.",
+    }
+    yield Table(
+        title, shown, "agreement.csv", note=" ".join(text for name, text in notes.items() if name in shown)
+    )
 
 
-def sources(data: Compared) -> Outputs:
-    """What was read, what was unreadable, and sample replies."""
-    if not data.own.judgements:
-        return []
-    study = data.concepts
-    reasons = [f"{name}: {method} is undefined, as {why}." for (name, method), why in study.undefined.items()]
-    outputs: Outputs = [show(study.sources), say(*reasons)]
-    listed = Concepts([shareable(source) for source in data.own.judgements if source.variant == LISTED])
-    outputs += show_any(listed.listed_features, fold="The features listed for each concept")
-    for source in data.own.judgements:
-        if source.agent != PEOPLE and {"reply", "status"} <= set(source.table.columns):
-            some = source.table.sample(frac=1, random_state=data.seed).groupby("status").head(3)
-            some = some.sort_values("status").drop(columns=["rater", "ordered"], errors="ignore")
-            outputs.append(
-                show(some.assign(reply=some["reply"].str[:400]), fold=f"Sample replies, {source.label}")
-            )
-    return outputs
+def coherence(data: Compared) -> Iterator[Table]:
+    """The agreement between one respondent's tasks."""
+    names: Columns = {
+        "Respondent": "respondent",
+        "Tasks": lambda row: f"{row['method']} and {row['other_method']}",
+    }
+    yield from _agreement(data, "Coherence between tasks", coherence_rows(data), names)
 
 
-def coherence(data: Compared) -> Outputs:
-    """Agreement between one respondent's tasks."""
-    if not data.own.judgements:
-        return []
-    table = within(data.concepts.agreement)
-    own = table[table["respondent"].isin(own_names(data))]
-    if own.empty:
-        return [say("Coherence needs two tasks from one respondent, and these data have none.")]
-    return [
-        picture(data.concepts.coherence_figure()),
-        show(own.query(_POOLED)),
-        *show_any(own.query(f"not {_POOLED}"), fold="Each category by itself"),
-        *show_any(table.drop(own.index).query(_POOLED), fold="The published people and models"),
-        *_tests(data, COHERENCE, "Does one respondent cohere more than another?"),
-    ]
+def coherence_figure(data: Compared) -> Iterator[Chart]:
+    """The same rows, in a panel for each pair of tasks. A variant of a task has a row of its own."""
+    if len(table := coherence_rows(data).dropna(subset="rho")):
+        rows = [
+            ", ".join([name, *(method for method in methods if "(" in method)])
+            for name, *methods in table[["respondent", "method", "other_method"]].to_numpy()
+        ]
+        title = "Coherence between tasks"
+        figure = rank_figures.scopes_figure(table, pd.Series(rows, table.index), table["tasks"], title)
+        yield Chart("coherence-between-tasks", figure)
 
 
-def alignment(data: Compared) -> Outputs:
-    """Agreement with each group of people."""
-    study = data.concepts
-    table = study.agreement.query(f"respondent != other_respondent and {_POOLED}")
-    groups = table["other_respondent"].unique()
-    figures = [picture(study.alignment_figure(f"Alignment with {group}", group=group)) for group in groups]
-    tests = _tests(data, ALIGNMENT, "Is one respondent more like people than another?")
-    return [*figures, *show_any(table, fold="Every value"), *tests]
+def alignment(data: Compared) -> Iterator[Table]:
+    """The agreement with each group of people."""
+    names = {**_SOURCE, "People": "other_respondent", "Their task": "other_method"}
+    yield from _agreement(data, "Alignment with people", alignment_rows(data), names)
 
 
-def same_answers(data: Compared) -> Outputs:
-    """How often two respondents made the same choice."""
-    return show_any(data.concepts.same_answers)
-
-
-def reliability(data: Compared) -> Outputs:
-    """How well each source agrees with itself."""
-    return show_any(data.concepts.reliability)
-
-
-def structures(data: Compared) -> Outputs:
-    """A heat map and a map of each of the user's sources."""
-    keys = [(source.respondent, source.method) for source in data.own.judgements]
-    return [
-        picture(data.concepts.structure_figure(*key)) for key in keys if key not in data.concepts.undefined
-    ]
-
-
-def choices(data: Compared) -> Outputs:
-    """The choice models, what their bias terms changed, and who chose at chance."""
-    if not _has(data, TRIPLETS):
-        return []
-    study = data.concepts
-    main = [
-        "respondent",
-        "method",
-        "dimensions",
-        "held_out_accuracy",
-        "accuracy_without_bias",
-        "chance",
-        "position",
-        "liking",
-    ]
-    outputs: Outputs = [show(study.choice_model.reindex(columns=[*main, "undefined"]))]
-    bias = study.bias.query(_POOLED)
-    if (bias["respondent"].isin(own_names(data)) & (bias["respondent"] == bias["other_respondent"])).any():
-        outputs.append(picture(study.bias_figure()))
-    outputs += show_any(bias, fold="What the bias terms changed")
-    outputs += show_any(study.option_order, fold="How often the first option was chosen")
-    if len(people := study.choosers[study.choosers["respondent"].isin(own_names(data))]):
-        flagged = people[people["at_chance"].astype(bool)]
-        outputs.append(
-            say(
-                f"Participants who chose at chance: {len(flagged)} of {len(people)}. Nobody was left out for it."
-            )
+def alignment_figure(data: Compared) -> Iterator[Chart]:
+    """The same rows, in a panel for each task of the people."""
+    if len(table := alignment_rows(data).dropna(subset="rho")):
+        rows = table["respondent"] + (": " + table["method"]).where(
+            table["method"] != table["other_method"], ""
         )
-        outputs += show_any(flagged)
-    return outputs
+        panels = table["other_method"] + " of " + table["other_respondent"]
+        yield Chart(
+            "alignment-with-people", rank_figures.scopes_figure(table, rows, panels, "Alignment with people")
+        )
 
 
-def single_ratings(data: Compared) -> Outputs:
-    """Order bias, and the mixed model of ratings."""
-    if not _has(data, RATINGS):
-        return []
-    outputs = show_any(data.concepts.rating_order)
-    if max(len(source.table) for source in data.own.judgements if source.kind == RATINGS) > _MOST_RATINGS:
-        reason = f"With over {_MOST_RATINGS:,} ratings it is slow. In Python, ask for results.procrustes.rating_models."
-        return [*outputs, say(f"The mixed model of ratings was not fitted. {reason}")]
-    if not r_available():
-        return [*outputs, say(f"The mixed model of ratings was not fitted. {HOW_TO_GET_R}")]
-    return outputs + show_any(data.procrustes.rating_models)
+def tests(data: Compared) -> Iterator[Table]:
+    """Whether two respondents differ in coherence, and in alignment. The papers' models are only in the file."""
+    table, named = own_tests(data), [*data.judges, *data.judging_people]
+    table = table[table["respondent"].isin(named) & table["other_respondent"].isin(named)]
+    columns: Columns = {
+        "Tasks": _tasks,
+        "With": "aligned_with",
+        "First": lambda row: f"{row['respondent']}: {decimals(row['rho'])}",
+        "Second": lambda row: f"{row['other_respondent']}: {decimals(row['other_rho'])}",
+        "First minus second": _difference,
+        "Within categories": lambda row: _difference(row["within"]) if row["within"] else UNKNOWN,
+    }
+    keys = ["respondent", "methods", "other_respondent", "other_methods", "aligned_with"]
+    note = f"{_INTERVALS} Each p is Holm-corrected for the tests of its kind."
+    for measure in (COHERENCE, ALIGNMENT):
+        if len(rows := _side_by_side(table[table["measure"] == measure], keys)):
+            yield Table(f"Differences in {measure}", cells(rows, columns), "agreement_tests.csv", note=note)
 
 
-def papers_statistic(data: Compared) -> Outputs:
-    """Coherence and alignment as Suresh et al. measure them."""
-    study = data.procrustes
-    tables = [
-        *show_any(within(study.coherence).drop(columns="ceiling"), fold="Coherence"),
-        *show_any(study.alignment.drop(columns="ceiling"), fold="Alignment with people"),
-        *(
-            show_any(study.triplet_fit, fold="Crowd-kernel embeddings in three dimensions")
-            if _has(data, TRIPLETS)
-            else []
-        ),
+def _tasks(test: Row) -> str:
+    """The tasks of a test's two sides, with none named twice."""
+    sides = (" and ".join(dict.fromkeys(test[side].split(" ~ "))) for side in ("methods", "other_methods"))
+    return " against ".join(dict.fromkeys(sides))
+
+
+def _difference(row: Row) -> str:
+    return f"{correlation(row, 'difference')}, {p_value(row['p_holm'])}"
+
+
+def same_answers(data: Compared) -> Iterator[Table]:
+    """How often two respondents made the same choice."""
+    if (table := data.concepts.same_answers).empty:
+        return
+    columns: Columns = {
+        **_SOURCE,
+        "Other respondent": "other_respondent",
+        "Questions that both met": "questions",
+        "Same choice": lambda row: rate(row, "same"),
+        "Chance": lambda row: percent(row["chance"]),
+    }
+    note = f"{_INTERVALS} Chance is the share to expect from how often each chose each position."
+    yield Table("Same choices", cells(table, columns), "tables/same-choices.csv", table, note)
+
+
+def structures(data: Compared) -> Iterator[Chart]:
+    """A heat map beside a map for each of a few sources, or one figure with the heat maps of many."""
+    study = data.concepts
+    keys = [
+        key for one in data.own.judgements if (key := (one.respondent, one.method)) not in study.undefined
     ]
-    return [*tables, say(*study.caveats)] if tables else []
+    if len(keys) > _MOST_MAPS:
+        matrices = {key: study.dissimilarities(*key) for key in keys}
+        yield Chart("structure-of-each-source", heat_maps_figure(matrices, "Each source's dissimilarities"))
+    for key in keys if len(keys) <= _MOST_MAPS else ():
+        yield Chart("-".join(["structure", *map(file_name, key)]), study.structure_figure(*key))
+
+
+def sources(data: Compared) -> Iterator[Table]:
+    """What each source holds, and how well it agrees with itself."""
+    if not data.own.judgements:
+        return
+    table = data.concepts.sources.merge(data.concepts.reliability, how="left")
+    columns: Columns = {
+        **_SOURCE,
+        "Raters or runs": "raters_or_runs",
+        "Replies or cells": "replies_or_cells",
+        "Unreadable": lambda row: percent(row["share"]) if row["unreadable"] else "",
+        "Reliability": lambda row: decimals(row["reliability"]),
+        "Within categories": lambda row: decimals(row["within_categories"]),
+    }
+    note = "Reliability is the ρ to expect between a source and a repeat of it, from random halves. Noise gives 0."
+    yield Table(
+        "Sources and their reliability", cells(table, columns), "tables/concept-sources.csv", table, note
+    )
+
+
+def choice_models(data: Compared) -> Iterator[Table]:
+    """The model that was fitted to each source of choices."""
+    table = data.concepts.choice_model.dropna(subset="held_out_accuracy")
+    if (table := table[table["respondent"].isin(data.judges)]).empty:
+        return
+    columns: Columns = {
+        **_SOURCE,
+        "Dimensions": "dimensions",
+        "Held-out accuracy": lambda row: percent(row["held_out_accuracy"]),
+        "Chance": lambda row: percent(row["chance"]),
+        "Position bias": lambda row: decimals(row["position"]) if row["position"] else "",
+        "Word bias": lambda row: decimals(row["liking"]) if row["liking"] else "",
+    }
+    shown, note = cells(table, columns), ""
+    if any("bias" in str(heading) for heading in shown):
+        note = (
+            "A bias towards the first option or towards certain words, in logits, is fitted only where it predicts "
+            "held-out choices better. It is then kept out of every ρ, and bias.csv shows what that changed."
+        )
+    yield Table("Models of choices", shown, "choice_model.csv", note=note)
+
+
+def replies(data: Compared) -> Iterator[Table]:
+    """The features that were listed most, and a few of each kind of reply from each model."""
+    listed = Concepts([shareable(source) for source in data.own.judgements if source.variant == LISTED])
+    if len(table := listed.listed_features):
+        shown = cells(table)
+        yield Table("Listed features", shown, "tables/listed-features.csv", table)
+    rows = []
+    for one in data.own.judgements:
+        if one.agent != PEOPLE and {"reply", "status"} <= set(one.table.columns):
+            some = one.table.sample(frac=1, random_state=data.seed).groupby("status").head(_SAMPLES)
+            for row in some.fillna({"reply": ""}).to_dict("records"):
+                concepts = ", ".join(row[name] for name in one.concept_columns)
+                rows.append((one.respondent, one.method, concepts, row["reply"][:400], row["status"]))
+    if rows:
+        table = pd.DataFrame(rows, columns=["respondent", "method", "shown", "reply", "status"])
+        shown = cells(table, {**_SOURCE, "Concepts": "shown", "Reply": "reply", "Status": "status"})
+        yield Table("Sample judgements", shown, "tables/sample-judgements.csv", table)

@@ -16,6 +16,7 @@ from asktwice.tasks.layouts.own_trials import is_own, own_conditions
 from asktwice.tasks.layouts.private_columns import identifies
 
 _CELL = ["respondent", "setting", "item"]
+CARRIED = " went into the trials unchanged."  # A report drops this note if it tests all those columns.
 _PRACTICE = re.compile(r"(?i)practi[cs]e\W*\d*")
 _OUTCOMES = ("answer", "reply", "response", "accuracy", "lenient", "trial", RT)
 
@@ -163,7 +164,7 @@ def carried_columns(source: Columns, trials: pd.DataFrame) -> pd.DataFrame:
         )
     if names := [name for name in names if name != ITEM_SET]:
         source.note(
-            f"{listing(names)} went into the trials unchanged. Such a column is tested where it is named in "
+            f"{listing(names)}{CARRIED} Such a column is tested where it is named in "
             f"{option('factors')} or {option('columns', {CONDITION: 'NAME'})}."
         )
     return pd.DataFrame(carried, trials.index)
