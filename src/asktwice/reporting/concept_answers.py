@@ -103,7 +103,7 @@ def _worth_telling(
 
     groups = sorted(table.groupby(list(keys), sort=False), key=lambda group: order(group[0][0], group[0][-1]))
     models = table[(table["scope"] == ALL) & ~table["respondent"].isin(data.judging_people)]
-    best, most = models.nlargest(1, "rho").index, 3 if brief else 6
+    best, most = models.sort_values("rho").index[-1:], 3 if brief else 6
     return [group for number, group in enumerate(groups) if number < most or best.isin(group[1].index).any()]
 
 
