@@ -3,6 +3,7 @@
 import os
 import zlib
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
@@ -15,6 +16,17 @@ from asktwice.errors import InputError
 T = TypeVar("T")
 _CHUNKS = 32
 _FEWEST_DRAWS = 20
+
+
+@dataclass(eq=False)
+class Tally:
+    """How many of one call's draws are done."""
+
+    total: int
+    done: int = 0
+
+
+under_way: list[Tally] = []  # The calls of `run_draws` that are running on this machine, outermost first.
 
 
 def check_draws(draws: int, seed: int) -> None:
@@ -31,13 +43,13 @@ def stream(seed: int, *names: int | str) -> np.random.Generator:
 
 
 def bootstrap_weights(random: np.random.Generator, size: int, draws: int) -> np.ndarray:
-    """How often each of `size` units comes up in each draw with replacement: (draws, size)."""
+    """Bootstrap samples as counts: how often each of `size` units is picked in each draw, as (draws, size)."""
     picks = random.integers(size, size=(draws, size)) + size * np.arange(draws)[:, None]
     return np.bincount(picks.ravel(), minlength=draws * size).reshape(draws, size).astype(float)
 
 
 def orders_within(strata: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
-    """`count` orders of the positions, each shuffled within strata. The first stays unshuffled."""
+    """`count` permutations, as rows, that move a position only within its stratum. The first is the identity."""
     orders = np.tile(np.arange(len(strata)), (count, 1))
     for stratum in np.unique(strata):
         orders[1:, strata == stratum] = random.permuted(orders[1:, strata == stratum], axis=1)
@@ -58,10 +70,22 @@ def run_draws(
     if not local and (address := os.environ.get("ASKTWICE_SCHEDULER")):
         done = _on_cluster(work, chunks, address)
     else:
-        with threadpool_limits(1):
-            parallel = Parallel(n_jobs=_workers(), backend="loky" if processes else "threading")
-            done = parallel(delayed(work)(chunk) for chunk in chunks)
+        done = _on_cores(work, chunks, "loky" if processes else "threading")
     return [result for chunk in done for result in chunk]
+
+
+def _on_cores(work: Callable[[list[int]], T], chunks: list[list[int]], backend: str) -> list[T]:
+    done, tally = [], Tally(sum(map(len, chunks)))
+    under_way.append(tally)
+    try:
+        with threadpool_limits(1):
+            parallel = Parallel(n_jobs=_workers(), backend=backend, return_as="generator")
+            for results, chunk in zip(parallel(map(delayed(work), chunks)), chunks, strict=True):
+                done.append(results)
+                tally.done += len(chunk)
+    finally:
+        under_way.remove(tally)
+    return done
 
 
 def _run_chunk(draw: Callable[[int], T], numbers: list[int]) -> list[T]:
