@@ -1,4 +1,4 @@
-"""Running a notebook with papermill, in this Python, refusing what papermill would only warn about."""
+"""Running a notebook with papermill in this Python. An unknown parameter is an error, where papermill only warns."""
 
 import logging
 import sys
@@ -22,6 +22,15 @@ class _OwnKernel(AsyncKernelManager):
         super().__init__(**settings, kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
 
 
+def parameters_of(path: Path) -> dict[str, Any]:
+    """The values in a notebook's parameters cell."""
+    values: dict[str, Any] = {}
+    for cell in nbformat.read(path, as_version=4).cells:
+        if "parameters" in cell.metadata.get("tags", []):
+            exec(cell.source, {}, values)  # It holds only literals.
+    return values
+
+
 def execute(
     path: Path, parameters: Mapping[str, Any], *, opening: str = "", closing: str = ""
 ) -> nbformat.NotebookNode:
@@ -31,10 +40,7 @@ def execute(
     One of our own errors in a cell is raised again here, as itself.
     """
     notebook = nbformat.read(path, as_version=4)
-    known: dict[str, Any] = {}
-    for cell in notebook.cells:
-        if "parameters" in cell.metadata.get("tags", []):
-            exec(cell.source, {}, known)  # It holds only literals.
+    known = parameters_of(path)
     if unknown := sorted(set(parameters) - set(known)):
         raise errors.InputError(
             f"{path.name} has no parameter {unknown[0]!r}. It has: {', '.join(known) or 'none'}."

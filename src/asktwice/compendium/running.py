@@ -10,7 +10,8 @@ from typing import Any
 import nbformat
 
 from asktwice.compendium.comparing import file_differences
-from asktwice.compendium.execution import execute
+from asktwice.compendium.execution import execute, parameters_of
+from asktwice.compendium.parameters import changed, notice
 from asktwice.compendium.tracking import files_used, make_rules
 from asktwice.data import paths
 from asktwice.data.writing import Destination, Mark, write_atomically
@@ -23,16 +24,20 @@ def run_notebook(notebook: Path, target: Path) -> None:
     """Execute `notebook`, update the project's tables and figures, and only then write `target`.
 
     Where a source is missing, the reason is left beside `target` for `summary`. Under CI that is an error.
+    A notebook that was saved with a changed parameter writes to a folder of its own, and updates nothing.
     """
     print(f"{notebook.stem}: running", flush=True)
     began, root, reason = time.monotonic(), paths.project(), target.with_suffix(".missing")
     for stale in (target, reason):
         stale.unlink(missing_ok=True)
+    if edits := changed(notebook.stem, parameters_of(notebook)):
+        print(f"{notebook.stem}: {notice(notebook.stem, edits)}", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         scratch, log = Path(folder, "output"), Path(folder, "modules.txt")
         closing = f"from asktwice.compendium.tracking import list_modules; list_modules({str(log)!r})"
+        opening = _writing_to("" if edits else scratch)  # Given no folder, the notebook picks its own.
         try:
-            done = execute(notebook, {}, opening=_writing_to(scratch), closing=closing)
+            done = execute(notebook, {}, opening=opening, closing=closing)
         except SourceUnavailable as error:
             if os.environ.get("CI", "").lower() not in {"", "0", "false"}:
                 raise
@@ -66,8 +71,8 @@ def run_apart(notebooks: list[Path], parameters: Mapping[str, Any], out: Path, f
         destination.write({path.relative_to(scratch).as_posix(): path.read_bytes() for path in written})
 
 
-def _writing_to(folder: Path) -> str:
-    return f"import os; os.environ['ASKTWICE_OUTPUT'] = {str(folder)!r}"
+def _writing_to(folder: Path | str) -> str:
+    return f"import os; os.environ[{paths.OUTPUT!r}] = {str(folder)!r}"
 
 
 def update(path: Path, recomputed: Path) -> str:

@@ -8,6 +8,7 @@ import platformdirs
 PACKAGE = Path(__file__).resolve().parents[1]
 _ABOVE = PACKAGE.parents[1]
 CHECKOUT: Path | None = _ABOVE if (_ABOVE / "data/raw/sources.tsv").exists() else None
+OUTPUT = "ASKTWICE_OUTPUT"
 
 
 def raw() -> Path:
@@ -42,8 +43,8 @@ def project() -> Path:
 
 
 def output() -> Path:
-    """The folder under which notebooks write; ASKTWICE_OUTPUT points it away from the project."""
-    chosen = os.environ.get("ASKTWICE_OUTPUT")
+    """The folder under which notebooks write: the one that ASKTWICE_OUTPUT names, or else the project."""
+    chosen = os.environ.get(OUTPUT)
     return Path(chosen) if chosen else project()
 
 

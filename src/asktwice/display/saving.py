@@ -1,5 +1,6 @@
 """Saving a notebook's tables under `data/processed`, and its figures under `figures`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,16 @@ from asktwice.display.showing import DIGITS, Picture, Shown, is_p, picture, show
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+before_writing: list[
+    Callable[[], None]
+] = []  # Each is called before a file is written, and may move the output.
+
+
+def _place(name: str) -> Path:
+    for call in before_writing:
+        call()
+    return paths.output() / name
 
 
 def rounded(table: pd.DataFrame) -> pd.DataFrame:
@@ -27,7 +38,7 @@ def rounded(table: pd.DataFrame) -> pd.DataFrame:
 
 def write_table(table: pd.DataFrame, name: str) -> None:
     """Write `data/processed/NAME.csv`. Names under `trials/` hold third-party rows, and git ignores them."""
-    write_csv(rounded(table), paths.output() / "data/processed" / f"{name}.csv")
+    write_csv(rounded(table), _place(f"data/processed/{name}.csv"))
 
 
 def save_table(table: pd.DataFrame, name: str, *, fold: str = "") -> Shown:
@@ -37,7 +48,7 @@ def save_table(table: pd.DataFrame, name: str, *, fold: str = "") -> Shown:
 
 
 def saved_tables(pattern: str) -> list[Path]:
-    """Files under `data/processed`, by name; those just written stand in for the committed ones."""
+    """The files under `data/processed` that match. A file in the output folder takes the place of the committed one."""
     roots = (paths.project(), paths.output())
     found = {path.name: path for root in roots for path in (root / "data/processed").glob(pattern)}
     return [found[name] for name in sorted(found)]
@@ -53,5 +64,10 @@ def save_figure(figure: "Figure", name: str) -> Picture:
     from asktwice.display import drawings  # It imports matplotlib, which a notebook of tables does without.
 
     rendered = picture(figure, {drawings.KEY: drawings.describe(figure)})
-    write_atomically(paths.output() / "figures" / f"{name}.png", rendered.png)
+    write_atomically(_place(f"figures/{name}.png"), rendered.png)
     return rendered
+
+
+def write_figure(figure: "Figure", name: str) -> None:
+    """Write `figures/NAME.png` without showing it."""
+    save_figure(figure, name)
