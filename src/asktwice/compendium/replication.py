@@ -17,7 +17,10 @@ REPLICATION = "Replication with small open models"
 
 @dataclass(frozen=True, eq=False)
 class Models:
-    """Models' responses, the words that every figure of them must carry, and the people to set them beside."""
+    """The models' responses that a notebook analyses, and the people to compare them with.
+
+    `label` goes into the title of every figure, so that a replication is never taken for the paper's results.
+    """
 
     responses: Responses
     label: str

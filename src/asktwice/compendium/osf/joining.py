@@ -45,7 +45,7 @@ def with_shared_items(
 
 
 def _partners(models: pd.DataFrame, people: pd.DataFrame, place: str, notes: list[str]) -> dict[str, str]:
-    """The people's item for each of the models': by whole text, then by sentence, and last by id."""
+    """Match each of the models' items to one of the people's: by its whole text, its sentence, or last its id."""
 
     def sentence(items: pd.DataFrame) -> pd.Series:
         texts = items["prompt"].map(lambda text: _QUESTION.sub("", text).strip())

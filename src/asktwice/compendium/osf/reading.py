@@ -118,7 +118,7 @@ def _people_trials(source: Columns) -> pd.DataFrame:
 
 
 def _items(source: Columns) -> pd.DataFrame:
-    """Whatever tells the items apart: `id`, and `prompt`, which may lack its question."""
+    """The columns that identify each row's item: its `id`, and its `prompt`, which may lack the question."""
     sheet = source.sheet
     ids, prompts = source.take("item"), each(shown_prompts(source), bare_prompt)
     if ids is None and source.mapping.get("item") != "":
@@ -138,7 +138,9 @@ def _asks(items: pd.DataFrame) -> bool:
 
 
 def _setting(source: Columns, participants: pd.Series | None) -> pd.Series:
-    """From the mapped or a usual column, else from people's ids, else from the sheet's name."""
+    """Each row's setting. It is sought in the column that the user named or one with a usual name, then in the
+    participants' ids, and last in the sheet's name.
+    """
     named = source.is_mapped("setting") or source.sheet.column("setting") is not None
     sure = source.take("setting") if named else None
     usual = (sure, source.sheet.column("version"), source.sheet.column("condition"), participants)
@@ -148,7 +150,11 @@ def _setting(source: Columns, participants: pd.Series | None) -> pd.Series:
 def _recognised(
     source: Columns, names: dict[str, str], what: str, candidates: list[pd.Series], sure: pd.Series | None
 ) -> pd.Series:
-    """Our names for the first column that holds them. The column `sure` must; the others may."""
+    """Translate the first of `candidates` whose every cell contains a key of `names`.
+
+    A candidate with an unknown value is passed over. In `sure`, the column that is known to hold `what`, such a
+    value is an error.
+    """
 
     def name_in(text: str) -> str:
         return next((name for part, name in names.items() if part in header_key(text)), "")
@@ -170,7 +176,7 @@ def _recognised(
 
 
 def _authors_coding(source: Columns) -> pd.DataFrame:
-    """Their accuracy as it stands. With no `response`, stability follows from it alone."""
+    """Take the authors' accuracy unchanged. Replies are not read again, so stability is derived from accuracy."""
     accuracy = zero_or_one(source, source.need("accuracy"))
     reply = source.take("reply" if source.has("reply") else "response")
     coding = pd.DataFrame({"accuracy": accuracy, "lenient": accuracy})

@@ -1,4 +1,7 @@
-"""Every source of Suresh et al., each from its rawest file."""
+"""Reading the data of Suresh et al. from the least processed files that the authors shared.
+
+A source is one respondent's judgements by one method, such as davinci-002's triplets.
+"""
 
 import re
 import warnings
