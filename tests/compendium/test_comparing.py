@@ -69,7 +69,7 @@ def test_no_value_sits_on_an_edge_and_none_hides_a_change(tmp_path_factory, thou
 @pytest.mark.parametrize(
     "draw",
     [
-        lambda table, title: coherence_figure(table, ["r2"], title),
+        lambda table, title: coherence_figure(table.assign(refit=table["r2"], printed=""), ["refit"], title),
         lambda table, title: pairs_figure(table, {"r2": "r²"}, title),
         lambda table, title: alignment_bars(table, {"r2": "r²"}, title),
     ],

@@ -64,7 +64,7 @@ def test_make_redoes_only_what_a_change_affects(project):
         re.findall(r'(?:href|src)="(?!https:)(.*?)"', page),
     )
     unfolded = re.sub('<details class="code">.*?</details>', "", page, flags=re.DOTALL)
-    assert "Study 1: comprehension" in page and "size = 1" in page and "size = 1" not in unfolded
+    assert "Reproducing the papers" in page and "size = 1" in page and "size = 1" not in unfolded
     assert "#02_b" in links and all(link[1:] in anchors for link in links)
 
     assert nbformat.read(project / "notebooks/02_b.ipynb", 4).cells[-1].outputs == []

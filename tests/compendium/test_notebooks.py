@@ -6,9 +6,11 @@ import sys
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 
 import asktwice
-from asktwice.compendium.supplement import PARTS
+from asktwice.compendium.headlines import headlines
+from asktwice.compendium.supplement import write_supplement
 from asktwice.data import paths
 
 FOLDER = paths.project() / "notebooks"
@@ -80,15 +82,14 @@ def test_a_notebook_keeps_the_house_style(path):
     shown = [output.data["text/plain"] for cell in code for output in cell.outputs]
     assert all(re.search("(Dentella|Suresh) et al", text) for text in shown if text.startswith("Figure: "))
     assert not re.search(r"(?<!paper's )\bGPT-3", " ".join([*shown, *(cell.source for cell in cells)]))
-    order = [NOTEBOOKS[number] for numbers in PARTS.values() for number in numbers]
-    following = order[(order.index(path) + 1) % len(order)]
+    following = NOTEBOOKS[(NOTEBOOKS.index(path) + 1) % len(NOTEBOOKS)]
     assert f"({following.name})" in cells[-1].source
 
 
 @pytest.mark.parametrize("path", [*NOTEBOOKS, TUTORIAL], ids=lambda path: path.stem)
 def test_a_notebook_uses_public_names_for_all_that_is_not_about_the_papers(path):
     code = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
-    nodes = list(ast.walk(ast.parse("\n".join(code))))
+    nodes = list(ast.walk(ast.parse(re.sub("(?m)^%load_ext .*", "", "\n".join(code)))))
     modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     modules |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     inner = {name for name in modules if name.startswith("asktwice.")}
@@ -108,6 +109,20 @@ def test_the_tutorial_shows_no_path_or_progress():
     assert {output.output_type for output in outputs} == {"execute_result"}
     assert any("image/png" in output.data for output in outputs)
     assert not re.search(r"/tmp|Path\(", " ".join(output.data["text/plain"] for output in outputs))
+
+
+def test_the_supplement_runs_in_order_and_each_finding_links_to_its_chapter(tmp_path):
+    write_supplement(NOTEBOOKS[::-1], tmp_path / "supplement.html")
+    page = BeautifulSoup((tmp_path / "supplement.html").read_text(encoding="utf-8"), "html.parser")
+    numbers = [heading.text.partition(".")[0] for heading in page.select("section h1")]
+    assert numbers[1 : len(NOTEBOOKS)] == [str(number) for number in range(1, len(NOTEBOOKS))]
+    links = page.find(id="00_overview").select(".output li a")
+    assert [link["href"] for link in links] == [f"#{one.notebook}" for one in headlines()]
+    for link in page.select("section a[href^='#']"):
+        title = page.find(id=link["href"][1:]).h1.text
+        assert not link.text.endswith((".csv", ".png"))
+        if number := re.match(r"(?i)chapter (\d+)|(\d+)\. ", link.text):
+            assert title.startswith(f"{number[1] or number[2]}. ")
 
 
 def test_every_link_to_a_file_leads_somewhere():

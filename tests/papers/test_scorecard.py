@@ -50,7 +50,10 @@ def test_the_readme_shows_the_counts(card):
 
 def test_the_readme_says_what_the_tables_say(card):
     readme = " ".join((paths.project() / "README.md").read_text(encoding="utf-8").split())
-    sentences = [one for heading, evidence in headlines().items() for one in (heading, *evidence)]
+    sentences = [
+        f"**{one.claim}** {one.evidence} ([{one.chapter}](notebooks/{one.notebook}.ipynb))"
+        for one in headlines()
+    ]
     assert [one for one in [*sentences, *behind_the_cells(card)] if one not in readme] == []
 
 

@@ -9,33 +9,35 @@ from asktwice.data import paths
 from asktwice.data.writing import write_atomically
 from asktwice.display.pages import cells_html, markdown_html, page
 
-# The reading order, by the notebooks' numbers. Each notebook's last link follows it too.
+# A chapter's number is its notebook's. Each part begins at one of them, and runs up to the next part.
 PARTS = {
-    "": (0,),
-    "Study 1: comprehension": (1, 2, 6, 7, 10, 11, 12, 19),
-    "Study 2: concepts": (3, 4, 5, 8, 9, 13, 14, 17, 18),
-    "Both studies": (15, 16),
+    0: "",
+    1: "Reproducing the papers",
+    6: "Replicating them with small open models",
+    11: "Testing their conclusions",
+    15: "Simulations and the scorecard",
+    17: "Three further questions",
 }
 _APPENDICES = ("methods", "agreement", "beyond-the-papers", "method-sources", "scorecard")
 _LOCAL_LINK = re.compile(r'<a href="(?!https?:|#)([^"#]*)[^"]*">(.*?)</a>', re.DOTALL)
+# A folded table is for looking things up, so it is printed only if the reader has opened it.
+_FOLDS = "<style>@media print { .output details:not([open])::details-content { display: none; } }</style>"
 _STORED = (
     "<p><strong>Not recomputed here, for want of a source. These are the committed outputs.</strong></p>"
 )
 
 
 def write_supplement(executed: list[Path], target: Path) -> None:
-    """Write the chapters by study. A notebook that could not be run has its committed outputs, and says so."""
-    numbered = {int(path.stem.partition("_")[0]): path for path in executed}
-    parts = {part: [numbered.pop(n) for n in numbers if n in numbered] for part, numbers in PARTS.items()}
-    parts["Further notebooks"] = list(numbered.values())
-    sections = {path.stem: (part, _chapter(path)) for part, some in parts.items() for path in some}
+    """Write the chapters in order. A notebook that could not be run has its committed outputs, and says so."""
+    sections = {path.stem: (_part(path), _chapter(path)) for path in sorted(executed)}
     for name in _APPENDICES:
         text = (paths.project() / "docs" / f"{name}.md").read_text(encoding="utf-8")
         sections[name] = ("Appendices", markdown_html(text))
 
     def link(match: re.Match[str]) -> str:
-        anchor = Path(match[1]).stem
-        return f'<a href="#{anchor}">{match[2]}</a>' if anchor in sections else match[2]
+        linked = Path(match[1])
+        bound = linked.suffix in (".ipynb", ".md") and linked.stem in sections
+        return f'<a href="#{linked.stem}">{match[2]}</a>' if bound else match[2]
 
     body = "\n".join(
         f'<section id="{name}"><p class="part">{part}</p>{_LOCAL_LINK.sub(link, text)}</section>'
@@ -44,7 +46,12 @@ def write_supplement(executed: list[Path], target: Path) -> None:
     contents: dict[str, list[tuple[str, str]]] = {}
     for name, (part, text) in sections.items():
         contents.setdefault(part, []).append((name, re.findall("<h1>(.*?)</h1>", text)[0]))
-    write_atomically(target, page("asktwice: supplement", contents, body))
+    write_atomically(target, page("asktwice: supplement", contents, _FOLDS + body))
+
+
+def _part(notebook: Path) -> str:
+    number = int(notebook.stem.partition("_")[0])
+    return PARTS[max(first for first in PARTS if first <= number)]
 
 
 def _chapter(executed: Path) -> str:

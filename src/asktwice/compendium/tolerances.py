@@ -56,7 +56,11 @@ def cells_agree(old: str, new: str, column: str = "") -> bool:
 
 def _is_quoted(column: str, header: list[str]) -> bool:
     """Whether a column holds numbers as a paper prints them, which no processor can change."""
-    return column in ("printed", "statistic") or (column == "published" and "verdict" in header)
+    return (
+        column.startswith("printed")
+        or column == "statistic"
+        or (column == "published" and "verdict" in header)
+    )
 
 
 def _value(text: str) -> float:

@@ -21,7 +21,11 @@ _PRINTED = re.compile(r"(?P<bound>[<>])?\s*(?P<number>-?[\d,]*\.?(?P<decimals>(?
 
 @dataclass(frozen=True)
 class Claim:
-    """A number as printed, or a verbal claim (`published` is "true"), or a word (`kind` is "word")."""
+    """One checkable statement of a paper.
+
+    `published` is the value as printed. `kind` is a key of TOLERANCES for a number, "word" for a name, or "verbal"
+    for a sentence, whose printed value is "true".
+    """
 
     id: str
     location: str
@@ -81,7 +85,7 @@ def verdict(claim: Claim, value: float | bool | str | None) -> str:
 
 
 def as_printed(claim: Claim, value: float | bool | str | None) -> str:
-    """A value in the form of the published one, with one more digit so that its rounding can be judged."""
+    """A value in the form of the printed one, with one more digit so that its rounding can be judged."""
     if value is None:
         return ""
     if claim.kind in {"verbal", "word"}:

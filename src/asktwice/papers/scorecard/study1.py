@@ -1,4 +1,4 @@
-"""Recomputed values for the claims of Dentella et al., by the ids in `comprehension.published`."""
+"""Recomputed values for the claims of Dentella et al., by the ids in `dentella/published.py`."""
 
 from collections.abc import Mapping
 from itertools import product
@@ -11,7 +11,6 @@ from asktwice.comprehension.glmms import Glmms
 from asktwice.comprehension.sequence import baseline_intercepts
 from asktwice.comprehension.study import Comprehension
 from asktwice.data.responses import MODEL, ONE_WORD, OPEN, PEOPLE, REPETITIONS
-from asktwice.papers.dentella.published import TESTS
 from asktwice.papers.dentella.readers import ATTENTION
 from asktwice.papers.scorecard.claims import Found
 from asktwice.papers.scorecard.table import judge
@@ -103,15 +102,6 @@ def compare_codings(codings: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         for name, t in codings.items()
     ]
     return pd.concat(rows, ignore_index=True).drop(columns="lenient").rename(columns={"group": "coding"})
-
-
-def beside_joint_models(fits: Mapping[str, MixedFit]) -> pd.DataFrame:
-    """People-only coefficients beside the paper's joint ones. They cannot match, so have no verdict."""
-    printed = {test.id: test.beta for test in TESTS}
-    tables = [fit.coefficients.assign(outcome=outcome) for outcome, fit in fits.items()]
-    table = pd.concat(tables, ignore_index=True)
-    theirs = (table["outcome"] + "/joint/" + table["term"]).map(printed)
-    return table[["outcome", "term"]].assign(people_only=table["estimate"], paper_with_LLMs=theirs)
 
 
 def model_claims(study: Comprehension) -> pd.DataFrame:

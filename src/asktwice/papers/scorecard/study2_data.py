@@ -138,7 +138,7 @@ def _rating_values() -> dict[str, Found]:
     other = {name.split("/")[1] for name, opening in openings.items() if SCALE[3] not in opening}
     return {
         "ratings/people": Found(
-            len(trials), note="The file that gives the published r² values holds one more rater."
+            len(trials), note="The file that gives the printed r² values holds one more rater."
         ),
         "ratings/points": Found(people["rating"].nunique()),
         "ratings/pairs": Found(people["pair"].nunique()),

@@ -64,8 +64,11 @@ def save_claims(rows: pd.DataFrame, name: str) -> Shown:
 
 
 def show_claims(rows: pd.DataFrame, *, fold: str = "") -> Shown:
-    """Scorecard rows, without the columns that only a program needs."""
-    return show(rows.drop(columns=["study", "part", "id"]), fold=fold)
+    """Scorecard rows for a reader, without the columns that only a program needs. A repeated note is given once."""
+    notes = rows["note"]
+    repeated = notes.ne("") & notes.eq(notes.mask(notes.eq("")).ffill().shift())
+    rows = rows.assign(note=notes.mask(repeated, "As above.")).drop(columns=["study", "part", "id"])
+    return show(rows.rename(columns={"published": "printed", "refit": "refitted"}), fold=fold)
 
 
 def scorecard() -> pd.DataFrame:
@@ -92,7 +95,7 @@ def select(card: pd.DataFrame, *, cells: bool = False, verdicts: Iterable[str] =
 
 
 def behind_the_cells(card: pd.DataFrame) -> list[str]:
-    """Two sentences without which the counts of figure and table cells would mislead."""
+    """Two caveats on the counts of cells: how many rest on the authors' embeddings, and why most misses miss."""
     reproduced, differing = (select(card, cells=True, verdicts=[one]) for one in (REPRODUCED, DIFFERS))
     stored = (reproduced["basis"] == STORED).sum()
     parsed = differing["id"].str.contains("FLAN-UL2: ratings (chain of thought)", regex=False).sum()

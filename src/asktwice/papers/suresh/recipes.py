@@ -1,4 +1,8 @@
-"""The two recipes by name. `published` is what gave the printed numbers, and serves the reproduction only."""
+"""The recipes: three ways to turn a source's judgements into dissimilarities between concepts.
+
+`published` follows the steps of the authors' own analysis, and serves only to reproduce their numbers. `refit`
+is the same with our triplet embeddings in place of theirs. `described` follows the paper's Methods.
+"""
 
 from collections.abc import Iterable
 
@@ -12,7 +16,9 @@ from asktwice.errors import InputError
 from asktwice.papers.suresh.readers import stored_embedding
 from asktwice.stats.embedding import classical_mds
 
-RECIPES = ("published", "refit", "described")
+# What a reader sees. "Published" would be taken for the number that the paper printed.
+IN_WORDS = {"published": "as analysed", "refit": "refitted", "described": "as described"}
+RECIPES = tuple(IN_WORDS)
 _NEUTRAL = 4
 
 

@@ -20,7 +20,7 @@ from asktwice.concepts.uncertainty import category_members
 from asktwice.data.names import CATEGORIES, CONCEPTS
 from asktwice.data.responses import PEOPLE, RATINGS, Judgements
 from asktwice.papers.suresh.readers import FLAN_XXL, GPT3, PAPER_PEOPLE, people_ratings
-from asktwice.papers.suresh.recipes import RECIPES, as_published, structures, with_triplet_distance
+from asktwice.papers.suresh.recipes import IN_WORDS, RECIPES, as_published, structures, with_triplet_distance
 from asktwice.stats.procrustes import standardise
 
 IN_FIGURES = (PAPER_PEOPLE, GPT3, FLAN_XXL)  # The respondents of Figures 2 and 3.
@@ -100,7 +100,8 @@ class Reproduction:
 
     def multiverse_figure(self, title: str) -> Figure:
         """Draw the specification curve of all 30 concepts."""
-        return figures.multiverse_figure(self.multiverse[self.multiverse["scope"] == ALL], title)
+        table = self.multiverse[self.multiverse["scope"] == ALL]
+        return figures.multiverse_figure(table.replace({"recipe": IN_WORDS}), title)
 
     def _in_figures(self, recipe: str) -> list[Structure]:
         return [one for one in main_tasks(self.structures[recipe]) if one.source.respondent in IN_FIGURES]
@@ -119,7 +120,7 @@ def _side_by_side(
 
 
 def across_seeds(features: Judgements, triplets: Judgements, seeds: Iterable[int]) -> pd.DataFrame:
-    """The choice model that each seed's folds select, and how well it then agrees with the features."""
+    """For each seed of the cross-validation, the choice model that is selected and its rho with the features."""
     rows = []
     for seed in seeds:
         rsa = RSA([features, triplets], draws=0, shuffles=1, seed=seed)
@@ -155,7 +156,7 @@ def category_split(structures: Iterable[Structure], categories: Mapping[str, str
 
 
 def rater_samples() -> dict[str, Judgements]:
-    """The raters behind the published values, the other raters in the authors' files, and both together."""
+    """The raters behind the printed values, the other raters in the authors' files, and both together."""
     paper, august = people_ratings(), people_ratings("ratings/people-august")
     both = pd.concat([paper, august.assign(rater="august " + august["rater"])], ignore_index=True)
     tables = {"paper's": paper, "August": august, "all": both}
