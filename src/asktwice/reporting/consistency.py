@@ -11,7 +11,7 @@ from asktwice.consistency import WAYS
 from asktwice.display.style import GREY, INK, colour, label_rows, new_figure, styled
 from asktwice.errors import InputError
 from asktwice.reporting.baseline import Compared
-from asktwice.reporting.exhibits import Chart, Columns, Table, cells
+from asktwice.reporting.exhibits import INTERVALS, Chart, Columns, Table, cells
 from asktwice.reporting.wording import Row, p_value, percent, rate, rate_interval
 
 TITLE = "The same answer twice"
@@ -58,10 +58,7 @@ def consistency(data: Compared) -> Iterator[Table]:
         "Chance between": lambda row: percent(row["reworded_chance"]),
         "Test of rewording": lambda row: p_value(row["p"]),
     }
-    note = (
-        "Brackets hold 95% confidence intervals. Replies without an answer are left out, and chance follows from the "
-        "respondent's own rates of answers."
-    )
+    note = f"{INTERVALS} Replies without an answer are left out. Chance follows from each one's own rates of answers."
     yield Table(
         "How often two replies to a question agreed", cells(table, columns), "consistency.csv", note=note
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from asktwice.reporting import markup, study1, study2
+from asktwice.reporting import effect_tables, markup, study1, study2
 from asktwice.reporting.answers import (
     Answers,
     caveats,
@@ -57,7 +57,13 @@ def _under(heading: str, blocks: list[str]) -> list[str]:
 
 def _results(data: Compared) -> Iterator[str]:
     """For each study, the answers to the page's questions, and then the tables that hold the rest."""
-    first = [study1.rates, study1.cell_means, study1.tests, study1.against_people, study1.response_times]
+    first = [
+        study1.rates,
+        study1.cell_means,
+        effect_tables.tests,
+        study1.against_people,
+        study1.response_times,
+    ]
     second = [study2.sources, study2.coherence, study2.alignment, study2.tests]
     studies = {
         "Comprehension": (comprehension_answers(data, False), first),

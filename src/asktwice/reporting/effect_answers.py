@@ -10,12 +10,19 @@ from asktwice.comprehension.analysis import OUTCOMES
 from asktwice.comprehension.effects import ALPHA, Comparison, Lead
 from asktwice.comprehension.study import Comprehension
 from asktwice.data.responses import MODEL, PEOPLE
-from asktwice.reporting.wording import Row, by_model, listed, p_value, percent, points, some_of
+from asktwice.reporting.effect_words import (
+    among_whom,
+    outcome_words,
+    simple_effects,
+    statistic,
+    term_words,
+    variable_words,
+    who,
+)
+from asktwice.reporting.wording import by_model, listed, p_value, percent, points, some_of
 from asktwice.stats.cells import Term
-from asktwice.stats.marginal import MarginalModel
 
 _WHO = ("model", "agent")
-_MOST_SIZES = 4  # Of more simple effects than this, a sentence gives only the two ends.
 _MOST_INTERACTIONS = 2  # For one variable and comparison, in the short form.
 
 
@@ -80,9 +87,9 @@ def _verdict(every: Sequence[Effect]) -> str:
     for outcome, yes in zip(OUTCOMES, ("Yes", "Only to stability"), strict=True):
         clear = [one.comparison for one in among if one.outcome == outcome and (one.variable,) in one.clear]
         if clear:
-            return f"{yes}, for {listed(_who(one, *one.agents) for one in clear)}."
+            return f"{yes}, for {listed(who(one, *one.agents) for one in clear)}."
     partners = [
-        _called(one.comparison, name)
+        variable_words(one.comparison, name)
         for one in among
         for lead in filter(one.comparison.has_simple_effects, one.leads)
         for name in lead.term
@@ -94,33 +101,6 @@ def _verdict(every: Sequence[Effect]) -> str:
     return "Not clearly." if tested else "These data cannot say."
 
 
-def _called(comparison: Comparison, variable: str) -> str:
-    return "the model" if variable == "model" else comparison.design.named([variable])
-
-
-def outcome_words(comparison: Comparison, outcome: str) -> str:
-    """The outcome's name, which for stability says at how many repetitions it is compared, if theirs differ."""
-    unequal = outcome == "stability" and comparison.design.repetitions_differ(comparison.groups)
-    return outcome + (f" over {comparison.repetitions()} repetitions" if unequal else "")
-
-
-def statistic(lead: Lead) -> str:
-    """A test as a paper reports it. A resampling test has only its p."""
-    if isinstance(lead.method, MarginalModel):
-        wald = lead.method.test(lead.term)
-        return f"F({wald['df']:g}, {round(wald['denominator'], 1):g}) = {wald['F']:.2f}, {p_value(lead.p)}"
-    return p_value(lead.p)
-
-
-def term_words(comparison: Comparison, term: Sequence[str]) -> str:
-    """Such as "model × negation"."""
-    return comparison.design.named(term).replace(":", " × ")
-
-
-def _opening(comparison: Comparison) -> str:
-    return f"{'Among' if len(_samples(comparison)) > 1 else 'For'} {_who(comparison, *comparison.agents)}"
-
-
 def _on_stability_alone(effect: Effect) -> Iterator[str]:
     """The simplest term that stability varies with and accuracy does not."""
     comparison = effect.comparison
@@ -128,18 +108,18 @@ def _on_stability_alone(effect: Effect) -> Iterator[str]:
         return
     lead = min(leads, key=lambda lead: (len(lead.term), lead.p))
     if len(lead.term) == 1:
-        yield f"{_opening(comparison)}, {_main_effect(effect, lead, brief=True)}."
+        yield f"{among_whom(comparison)}, {_main_effect(effect, lead, brief=True)}."
     else:
         outcome = outcome_words(comparison, effect.outcome)
-        others = listed(_called(comparison, name) for name in lead.term[:-1])
-        sizes = _simple_effects(comparison, lead)
-        yield f"{_opening(comparison)}, the effect on {outcome} depended on {others}{sizes}."
+        others = listed(variable_words(comparison, name) for name in lead.term[:-1])
+        sizes = simple_effects(comparison, lead)
+        yield f"{among_whom(comparison)}, the effect on {outcome} depended on {others}{sizes}."
 
 
 def _among(effect: Effect, brief: bool) -> Iterator[str]:
     """Among the models, or among one sample of people: the main effect, and then what it depends on."""
     comparison, name = effect.comparison, effect.comparison.design.named([effect.variable])
-    opening = _opening(comparison)
+    opening = among_whom(comparison)
     leads = {lead.term: lead for lead in effect.leads}
     main, across = leads.get((effect.variable,)), leads.get(("model", effect.variable))
     if comparison.too_small:
@@ -182,7 +162,7 @@ def _interactions(effect: Effect, leads: Sequence[Lead], brief: bool) -> Iterato
     own = [lead for lead in found if lead.term[-1] == effect.variable]
     own = own[:_MOST_INTERACTIONS] if brief else own
     for lead in own:
-        others = [_called(comparison, name) for name in lead.term[:-1]]
+        others = [variable_words(comparison, name) for name in lead.term[:-1]]
         if lead.p > ALPHA:
             verdict = (
                 f"A rate near 0% or 100% left the {term_words(comparison, lead.term)} interaction unclear"
@@ -191,25 +171,10 @@ def _interactions(effect: Effect, leads: Sequence[Lead], brief: bool) -> Iterato
             verdict = f"There was an {term_words(comparison, lead.term)} interaction"
         else:
             verdict = f"The effect depended on {listed(others)}"
-        yield f"{verdict} ({statistic(lead)}){_simple_effects(comparison, lead)}."
+        yield f"{verdict} ({statistic(lead)}){simple_effects(comparison, lead)}."
     rest = [lead for lead in found if lead not in own and lead.p <= ALPHA]
     if named := [f"{term_words(comparison, lead.term)} ({statistic(lead)})" for lead in rest]:
         yield f"It was qualified by the interaction{'s' if len(named) > 1 else ''} {some_of(named, 2)}."
-
-
-def _simple_effects(comparison: Comparison, lead: Lead) -> str:
-    """One contrast of the last variable, the widest, at each combination of the others."""
-    *given, name = lead.term
-    if not (rows := comparison.between_levels(lead.outcome, name, tuple(given)).to_dict("records")):
-        return ""
-    widest = max(rows, key=lambda row: abs(row["difference"]))
-    rows = [row for row in rows if _contrast(row) == _contrast(widest)]
-    rows.sort(key=lambda row: row["difference"])
-    sizes = [points(row, p_value(row["p_holm"]), whose=_at(comparison, row, given)) for row in rows]
-    if len(rows) <= _MOST_SIZES:
-        return f": {_contrast(widest)} was {listed(sizes)}"
-    clear = sum(row["p_holm"] <= ALPHA for row in rows) or "none"
-    return f": {_contrast(widest)} ran from {sizes[0]} to {sizes[-1]}, and was clear in {clear} of the {len(rows)}"
 
 
 def _against_people(effect: Effect, comparisons: Sequence[Comparison], brief: bool) -> Iterator[str]:
@@ -218,50 +183,21 @@ def _against_people(effect: Effect, comparisons: Sequence[Comparison], brief: bo
     lead = next((lead for lead in effect.leads if lead.term == term), None)
     if comparison.too_small or not lead or pd.isna(lead.p):
         return
-    people, name = _who(comparison, PEOPLE), comparison.design.named([effect.variable])
+    people, name = who(comparison, PEOPLE), comparison.design.named([effect.variable])
     theirs = [one for one in comparisons if people in one.groups]
     # The user's own people have a comparison of their own, which has given the size of their effect.
     told = any(one.agents == {PEOPLE} for one in theirs) and lead.p <= ALPHA
-    sizes = _simple_effects(comparison, lead) if comparison.has_simple_effects(lead) and not told else ""
+    sizes = simple_effects(comparison, lead) if comparison.has_simple_effects(lead) and not told else ""
     singles = [effect._replace(comparison=one) for one in theirs if not one.glmms]
-    tested = {_who(one.comparison, MODEL): own.p for one in singles for own in one.leads if own.term == term}
+    tested = {who(one.comparison, MODEL): own.p for one in singles for own in one.leads if own.term == term}
     clear = [model for model, p in tested.items() if p <= ALPHA]
     if not brief or clear or comparison.has_simple_effects(lead):
         verb = "differed" if lead.p <= ALPHA else "did not clearly differ"
         yield (
             f"The effect of {name} on {outcome_words(comparison, effect.outcome)} {verb} between "
-            f"{_who(comparison, MODEL)} and {people} ({statistic(lead)}){sizes}."
+            f"{who(comparison, MODEL)} and {people} ({statistic(lead)}){sizes}."
         )
     if clear:
         which = "each" if len(clear) == len(tested) else some_of(by_model(clear, tested))
         yield f"Taking the models one by one, it differed for {which}."
     yield from _interactions(effect, [lead for lead in effect.leads if len(lead.term) > 2], brief)
-
-
-def _samples(comparison: Comparison, agent: str = MODEL) -> list[str]:
-    """The comparison's models, or its sample of people, without their conditions."""
-    design = comparison.design
-    rows = design.coded["group"].isin(comparison.groups) & (design.coded["agent"] == agent)
-    return list(design.samples[rows].unique())
-
-
-def _who(comparison: Comparison, agent: str) -> str:
-    """The comparison's models or its people, in as few words as name them."""
-    groups = [group for group in comparison.groups if comparison.design.agents[group] == agent]
-    names = groups if len(groups) == 1 else _samples(comparison, agent)
-    return names[0] if len(names) == 1 else "the models"
-
-
-def _contrast(row: Row) -> str:
-    return f"{row['level']} minus {row['other_level']}"
-
-
-def _at(comparison: Comparison, row: Row, given: Sequence[str]) -> str:
-    """Whom or what a simple effect is for."""
-
-    def level(name: str) -> str:
-        if name == "agent":
-            return _who(comparison, row[name])
-        return row[name] if name == "model" else f"{comparison.design.named([name])}={row[name]}"
-
-    return " with ".join(map(level, given))

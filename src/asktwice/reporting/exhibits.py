@@ -9,6 +9,9 @@ from matplotlib.figure import Figure
 
 from asktwice.reporting.wording import UNKNOWN, Row
 
+INTERVALS = "Brackets hold 95% confidence intervals."
+POINTS = "Differences are in percentage points, with 95% confidence intervals."
+
 
 class Table(NamedTuple):
     """The texts that a reader sees, and the file that has their numbers in full.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from asktwice.reporting import study1, study2
+from asktwice.reporting import effect_tables, study1, study2
 from asktwice.reporting.baseline import Compared
 from asktwice.reporting.consistency import consistency, figure_of_consistency
 from asktwice.reporting.exhibits import Chart, Exhibit, Table, cells
@@ -51,7 +51,7 @@ SECTIONS = [
         "Tests and differences",
         "Every test allows an effect to vary over items, and over people if there are any. A main effect is a "
         "difference in points, averaged over the other variables, and an interaction is judged in logits.",
-        [study1.tests, study1.without_r, study1.differences],
+        [effect_tables.tests, effect_tables.without_r, effect_tables.differences],
     ),
     Section("people", "People", "", [study1.people_figure, study1.against_people, study1.response_times]),
     Section(

@@ -1,24 +1,19 @@
-"""The tables and figures on comprehension. A function yields nothing where its table does not apply."""
+"""The rates and replies of comprehension, as tables and figures. One that does not apply is not yielded."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
 from asktwice.comprehension import means
-from asktwice.comprehension.analysis import OUTCOMES, reply_kinds
-from asktwice.comprehension.effects import GIVEN, Comparison, Lead
+from asktwice.comprehension.analysis import reply_kinds
 from asktwice.comprehension.study import Comprehension
 from asktwice.data.responses import MODEL, PEOPLE, UNSPECIFIED
 from asktwice.experiment.time_limits import SITTINGS_KEPT
 from asktwice.reporting.baseline import Compared
-from asktwice.reporting.effect_answers import statistic, term_words
-from asktwice.reporting.exhibits import Chart, Columns, Exhibit, Table, cells
+from asktwice.reporting.exhibits import INTERVALS, POINTS, Chart, Columns, Exhibit, Table, cells
 from asktwice.reporting.wording import Row, gap, p_value, percent, rate
-from asktwice.stats.r_bridge import HOW_TO_GET_R, r_available
 
 _SAMPLES = 2  # Replies shown of each kind, for each model and setting.
-_INTERVALS = "Brackets hold 95% confidence intervals."
-_POINTS = "Differences are in percentage points, with 95% confidence intervals."
 
 
 def _setting(row: Row) -> str:
@@ -48,13 +43,13 @@ def rates(data: Compared) -> Iterator[Table]:
         "Stability": lambda row: rate(row, "stability", "stability_"),
     }
     shown = cells(table, {"Respondent": "group", **columns})
-    note = " ".join([_INTERVALS, *_rate_notes(data, shown)])
+    note = " ".join([INTERVALS, *_rate_notes(data, shown)])
     yield Table("Accuracy and stability", shown, "tables/accuracy-and-stability.csv", table, note)
     if _has_several_settings(data):
         by_setting = study.rates()
         shown = cells(by_setting, {"Respondent": "group", "Setting": _setting, **columns})
         yield Table(
-            "Accuracy and stability by setting", shown, "tables/rates-by-setting.csv", by_setting, _INTERVALS
+            "Accuracy and stability by setting", shown, "tables/rates-by-setting.csv", by_setting, INTERVALS
         )
 
 
@@ -86,82 +81,13 @@ def cell_means(data: Compared) -> Iterator[Table]:
     )
     wide = pd.concat({one.capitalize(): texts[one] for one in table["outcome"].unique()}, axis=1).fillna("")
     shown = wide.reset_index(names=["Respondent", *keys[1:]], allow_duplicates=True)
-    yield Table("Cell means", shown, "cell_means.csv", note=_INTERVALS)
+    yield Table("Cell means", shown, "cell_means.csv", note=INTERVALS)
 
 
 def factors_figure(data: Compared) -> Iterator[Chart]:
     """The cell means, in a panel for each model."""
     if len(data.comprehension.cell_means):
         yield Chart("cell-means", data.comprehension.factors_figure("Cell means"))
-
-
-def tests(data: Compared) -> Iterator[Table]:
-    """The test of each term, with the two outcomes side by side. Each caveat stands once, below the table."""
-    rows: dict[tuple[str, str], dict[str, str]] = {}
-    notes: dict[str, None] = {}
-    for comparison in data.comprehension.comparisons.values():
-        # The table of models against people has the term `agent` for each model.
-        for lead in (one for one in comparison.leads if one.term != ("agent",) or comparison.pooled):
-            row = rows.setdefault(
-                (comparison.name, term_words(comparison, lead.term)), dict.fromkeys(OUTCOMES, "")
-            )
-            row[lead.outcome] = _test(comparison, lead)
-            notes |= dict.fromkeys(_test_notes(comparison, lead))
-    if rows:
-        table = pd.DataFrame(
-            rows.values(), pd.MultiIndex.from_tuples(rows, names=["comparison", "term"])
-        ).reset_index()
-        shown = cells(table)
-        yield Table(
-            "Tests of each term", shown, "tests.csv", note=" ".join(["No p here is corrected.", *notes])
-        )
-
-
-def _test(comparison: Comparison, lead: Lead) -> str:
-    if comparison.too_small or pd.isna(lead.p):
-        return "too few items" if comparison.too_small else "not testable"
-    return statistic(lead) + (" †" if comparison.at_a_bound(lead) else "")
-
-
-def _test_notes(comparison: Comparison, lead: Lead) -> Iterator[str]:
-    if comparison.too_small or pd.isna(lead.p):
-        return
-    if "agent" in lead.term:
-        yield "The term agent sets models against people."
-    if reason := comparison.mixed_model(lead.outcome, lead.term):
-        yield (
-            f"For {lead.outcome} {comparison.name}, a permutation test replaced the mixed model where {reason}."
-            if isinstance(reason, str)
-            else "A test with an F is from a mixed model, and any other is by resampling."
-        )
-    if comparison.at_a_bound(lead):
-        yield "† A cell near 0% or 100% left this test little power, so read its simple effects."
-
-
-def without_r(data: Compared) -> Iterator[str]:
-    """What is missing from the tests on a machine that lacks R."""
-    if any(one.terms.tested for one in data.comprehension.comparisons.values()) and not r_available():
-        yield f"No GLMM was fitted. {HOW_TO_GET_R}"
-
-
-def differences(data: Compared) -> Iterator[Table]:
-    """The differences between levels, and the simple effects."""
-    table = data.comprehension.differences
-    parts = table["variable"].astype(str).str.partition(GIVEN).reindex(columns=[0, 1, 2])
-    table = table.assign(variable=parts[0], given=parts[2])
-    columns: Columns = {
-        "Comparison": "comparison",
-        "Outcome": "outcome",
-        "Variable": "variable",
-        "For": "given",
-        "First": lambda row: f"{row['level']}: {percent(row['rate'])}",
-        "Second": lambda row: f"{row['other_level']}: {percent(row['other_rate'])}",
-        "First minus second": gap,
-        "Holm's test": lambda row: p_value(row["p_holm"]),
-    }
-    for simple, rows in table.groupby(table["given"] != ""):
-        title = "Simple effects" if simple else "Differences between levels"
-        yield Table(title, cells(rows, columns), "differences.csv", note=_POINTS)
 
 
 def people_figure(data: Compared) -> Iterator[Chart]:
@@ -189,7 +115,7 @@ def against_people(data: Compared) -> Iterator[Table]:
         "Test": lambda row: p_value(row["p"]),
         "Percentile": lambda row: round(row["percentile"]),
     }
-    note = f"{_POINTS} The percentile is the share of people whom the model beat on their own items, with ties as half."
+    note = f"{POINTS} The percentile is the share of people whom the model beat on their own items, with ties as half."
     shown, table = cells(data.versus_people, columns), data.comprehension.versus_people
     yield Table("Models against people", shown, "tables/models-against-people.csv", table, note)
 

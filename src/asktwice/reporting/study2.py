@@ -15,13 +15,12 @@ from asktwice.display.showing import p_floor
 from asktwice.reporting.baseline import Compared
 from asktwice.reporting.concept_answers import alignment_rows, coherence_rows
 from asktwice.reporting.concept_differences import own_tests
-from asktwice.reporting.exhibits import Chart, Columns, Table, cells, file_name
+from asktwice.reporting.exhibits import INTERVALS, Chart, Columns, Table, cells, file_name
 from asktwice.reporting.wording import UNKNOWN, Row, correlation, decimals, p_value, percent, rate
 from asktwice.tasks.parts.features import shareable
 
 _MOST_MAPS, _SAMPLES = 3, 2
 _SOURCE: Columns = {"Respondent": "respondent", "Task": "method"}
-_INTERVALS = "Brackets hold 95% confidence intervals."
 
 
 def _side_by_side(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
@@ -48,7 +47,7 @@ def _agreement(data: Compared, title: str, table: pd.DataFrame, names: Columns) 
     }
     shown = cells(_side_by_side(table, PAIR_KEY), {**names, **columns})
     notes = {
-        "ρ": f"{_INTERVALS} They allow for other concepts, but the test asks only whether these show any agreement.",
+        "ρ": f"{INTERVALS} They allow for other concepts, but the test asks only whether these show any agreement.",
         "Chance": "Chance is the ρ that dice reach on the same questions.",
         "Ceiling": "The ceiling is the ρ to expect if two sources this noisy measured one structure.",
     }
@@ -109,7 +108,7 @@ def tests(data: Compared) -> Iterator[Table]:
         "Within categories": lambda row: _difference(row["within"]) if row["within"] else UNKNOWN,
     }
     keys = ["respondent", "methods", "other_respondent", "other_methods", "aligned_with"]
-    note = f"{_INTERVALS} Each p is Holm-corrected for the tests of its kind."
+    note = f"{INTERVALS} Each p is Holm-corrected for the tests of its kind."
     for measure in (COHERENCE, ALIGNMENT):
         if len(rows := _side_by_side(table[table["measure"] == measure], keys)):
             yield Table(f"Differences in {measure}", cells(rows, columns), "agreement_tests.csv", note=note)
@@ -136,7 +135,7 @@ def same_answers(data: Compared) -> Iterator[Table]:
         "Same choice": lambda row: rate(row, "same"),
         "Chance": lambda row: percent(row["chance"]),
     }
-    note = f"{_INTERVALS} Chance is the share to expect from how often each chose each position."
+    note = f"{INTERVALS} Chance is the share to expect from how often each chose each position."
     yield Table("Same choices", cells(table, columns), "tables/same-choices.csv", table, note)
 
 
