@@ -44,7 +44,7 @@ def test_a_crossover_is_an_interaction_with_both_simple_effects():
         assert row["difference"] == pytest.approx(gain) and abs(gain) > 0.3 and row["p_holm"] < 0.01
         size = f"{100 * gain:+.0f} points for {model} (95% CI {100 * row['low']:.0f} to"
         assert re.sub(r"-(?=\d)", "−", size) in repr(results)
-    assert "Does negation matter? Not clearly on average, but that may depend on the model." in repr(results)
+    assert "Does negation matter? That depends on the model." in repr(results)
     assert "went into the trials unchanged" not in str(results.notes)
     assert "went into the trials unchanged" in str(case("crossover", ()).notes)
 

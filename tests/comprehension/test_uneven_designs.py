@@ -1,5 +1,7 @@
 """Designs in which respondents were not all asked alike. All data are simulated."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -40,7 +42,9 @@ def test_models_that_share_no_level_of_a_condition_are_compared_all_the_same():
     results = analysed(*new, *(answers(name, 0.5, condition_reasoning="") for name in "cd"))
     assert accuracy(results.comprehension.lead_tests, "term", "model")["p_lead"].item() < 0.001
     assert len(accuracy(results.differences, "variable", "model")) == 6
-    assert "averaged over reasoning" in repr(results) and "clearly ahead of 2 of the others" in repr(results)
+    assert "averaged over reasoning" in repr(results) and re.search(
+        "clearly ahead of [cd] and [cd]", repr(results)
+    )
 
 
 def test_more_repetitions_give_a_model_no_more_weight():
@@ -59,7 +63,7 @@ def test_a_perfect_model_hides_no_effect_on_another_and_numbers_keep_their_order
     assert "near 0% or 100%" in accuracy(results.tests, "term", "model:kind")["note"].item()
     simple = accuracy(results.differences, "variable", "kind | model=weak").iloc[0]
     assert (simple["level"], simple["other_level"]) == ("10", "2") and simple["high"] < -0.3
-    assert "left the model × kind interaction unclear" in repr(results)
+    assert "model × kind interaction was not clear, though a rate near 0% or 100%" in repr(results)
 
 
 def test_an_effect_under_one_models_one_condition_is_found_there():

@@ -312,3 +312,13 @@ def test_short_or_missing_text_is_named_too(columns, said, caplog):
     )
     assert list(read_items(table.assign(**columns))["answer"]) == ["yes", "no"]
     assert said in caplog.text
+
+
+def test_a_check_that_one_column_marks_is_not_said_to_be_kept_for_another():
+    rows = [(who, item, 1, int(item == "check1")) for who in "abc" for item in ("s1", "s2", "s3", "check1")]
+    responses = asktwice.load(
+        pd.DataFrame(rows, columns=["participant", "item", "accuracy", "attention_check"])
+    )
+    assert (
+        len(responses.trials) == 9 and noted(responses, "were left out") and not noted(responses, "were kept")
+    )

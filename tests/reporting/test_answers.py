@@ -67,7 +67,30 @@ def test_a_factor_is_said_to_matter_for_those_whom_it_affects():
     of_models, of_people, between, *_ = found["Does negation matter? Yes, for the models."]
     assert "may be chance" not in of_models and of_people.endswith("which may be chance.")
     assert "differed between the models and Your participants" in between
-    assert found["How do the models stand to people?"][0].startswith("Both models were clearly less accurate")
+    assert found["How do the models stand to people?"][0].startswith("Every model was clearly less accurate")
+
+
+def test_models_on_either_side_of_people_are_named_with_their_side():
+    people = [replies(f"p{number}", (0.7, 0.7), "participant") for number in range(8)]
+    models = [replies("above", (1, 1)), replies("level", (0.7, 0.7)), replies("below", (0.3, 0.3))]
+    results = asktwice.analyse([pd.concat(some, ignore_index=True) for some in (models, people)])
+    assert re.search(
+        r"- below was clearly less accurate than .*\. above was clearly more accurate", repr(results)
+    )
+
+
+def test_three_items_rank_no_model_and_call_none_a_guesser():
+    said = repr(analysed(replies("perfect", (1, 1))[:9], replies("wrong", (0, 0))[:9]))
+    assert "too few items to compare the models" in said and "guessing" not in said
+
+
+def test_a_factor_between_people_adds_no_row_to_a_models_panel():
+    people = [replies(f"p{n}", (0.8, 0.8), "participant", language="ab"[n % 2]) for n in range(6)]
+    inputs = [replies("m", (0.8, 0.6)), pd.concat(people, ignore_index=True)]
+    results = asktwice.analyse(inputs, factors="negation,language")
+    model, theirs, *_ = results.comprehension.factors_figure().axes
+    assert [label.get_text() for label in model.get_yticklabels()] == ["negated", "plain"]
+    assert len(theirs.get_yticklabels()) == 4 and "divided into 3 a and 3 b" in draft(results._data)
 
 
 def test_the_answers_do_not_grow_with_the_models():

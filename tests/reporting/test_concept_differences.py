@@ -46,6 +46,17 @@ def test_models_are_tested_alike_whoever_else_is_there():
         ] < 0
 
 
+def test_a_papers_people_do_not_change_the_correction_of_an_alignment_with_ones_own():
+    own = respondent("poor", 0.3) + respondent("good") + respondent("people", raters=8)
+    alone, beside = (
+        asktwice.Concepts(own, beside=others, draws=20).agreement_tests.query(
+            "between == 'models' and aligned_with == 'people'"
+        )["p_holm"]
+        for others in ([], respondent("published people", raters=8))
+    )
+    assert alone.min() < 0.5 and beside.tolist() == pytest.approx(alone.tolist())
+
+
 def test_the_answers_and_the_draft_name_the_model_and_the_condition(tmp_path):
     on, off = "m (reasoning=on)", "m (reasoning=off)"
     results = analysed(respondent(off, 1), respondent(on), respondent("people", raters=8)[1:])
@@ -69,9 +80,9 @@ def test_many_models_get_a_few_sentences_and_holms_correction():
     table = results.agreement_tests
     assert len(table) == 66 and ((table["p"] < 0.05) == (table["low"] * table["high"] > 0)).all()
     assert table["p_holm"].tolist() == pytest.approx(rscript("out(p.adjust(d$p, 'holm'))", d=table[["p"]])[0])
-    best, second, *_ = results.agreement.sort_values("rho", ascending=False)["respondent"]
+    best, second, *_, last = results.agreement.sort_values("rho", ascending=False)["respondent"]
     (answer,) = (line for line in repr(results).splitlines() if line.startswith("- Coherence"))
-    assert re.findall(r"model \d+", answer) == [best, second] and answer.count("95% CI") == 2
+    assert re.findall(r"model \d+", answer) == [best, second, last] and answer.count("95% CI") == 3
 
 
 def test_a_chain_of_thought_is_a_condition():

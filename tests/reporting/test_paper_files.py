@@ -169,8 +169,10 @@ def test_the_draft_says_who_saw_what_and_reports_each_test_with_its_size(folder)
 
 def test_the_draft_has_a_reference_for_each_citation_and_no_other(folder):
     text, _, references = (folder / "methods.md").read_text(encoding="utf-8").partition("## References")
-    cited = set(re.findall(r"([A-Z]\w+)(?: et al\.| & \w+)?,? \(?((?:19|20)\d\d)\b", text))
-    assert len(cited) > 8 and cited == set(re.findall(r"^(\w+), .*?\((\d{4})\)\.", references, re.MULTILINE))
+    cited = set(re.findall(r"([A-Z][\w-]+)(?: et al\.| & \w+)?,? \(?((?:19|20)\d\d)\b", text))
+    assert len(cited) > 8 and cited == set(
+        re.findall(r"^([\w-]+), .*?\((\d{4})\)\.", references, re.MULTILINE)
+    )
 
 
 def test_the_drafts_tables_round_as_the_pages_do(folder):

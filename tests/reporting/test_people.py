@@ -62,7 +62,7 @@ def test_a_reason_removes_a_person_from_every_task_and_the_method_counts_them(ex
     assert "Of 10 people who took part, we excluded 2 as “Not fluent”, " in text
     assert "1 for failing an attention check" in text and "That left 6 participants" in text
     assert "20 to 50 years old (*M* = 33.0, *SD* = 12.0; no possible age was given for 1)" in text
-    assert "Their sex was Female for 3, Male for 2, and not given for 1." in text
+    assert "their sex as Female (*n* = 3) or Male (*n* = 2), and 1 did not give it." in text
 
 
 def test_a_column_is_a_factor_in_both_studies_and_no_id_reaches_the_report(exports, tmp_path):

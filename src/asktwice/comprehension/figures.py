@@ -1,6 +1,7 @@
 """The figures of Study 1. A colour is always a respondent's, and a marker's shape a setting or a condition."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from matplotlib.lines import Line2D
 from asktwice.comprehension.analysis import OUTCOMES, chance_levels, summarise
 from asktwice.comprehension.uncertainty import DRAWS, rate_intervals
 from asktwice.data.conditions import without_levels
-from asktwice.data.responses import MODEL, ONE_WORD, OPEN, PEOPLE
+from asktwice.data.responses import MODEL, ONE_WORD, OPEN, PEOPLE, UNSPECIFIED
 from asktwice.display.style import (
     GREY,
     INK,
@@ -71,33 +72,50 @@ def _two_rates(table: pd.DataFrame, trials: pd.DataFrame, title: str) -> Figure:
 def factors_figure(
     means: pd.DataFrame, factors: Sequence[str], samples: Mapping[str, str], trials: pd.DataFrame, title: str
 ) -> Figure:
-    """Cell means with 95% intervals: a panel for each model or sample of people, and a row for each cell."""
-    cells = means[list(factors)].drop_duplicates()
-    cells = cells.sort_values(list(factors), key=lambda one: one.map(in_order(one).index))
-    rows = [", ".join(cell) for cell in cells.to_numpy()]
+    """Cell means with 95% intervals: a panel for each model or sample of people, and a row for each of its cells."""
+    means = means.sort_values(list(factors), key=lambda one: one.map(in_order(one).index), kind="stable")
+    cells = means[list(factors)].to_numpy()
     table = means[["group", "outcome", "rate", "low", "high"]].assign(
-        row=[", ".join(cell) for cell in means[list(factors)].to_numpy()],
+        row=[", ".join(level for level in cell if level != UNSPECIFIED) or UNSPECIFIED for cell in cells],
         sample=means["group"].map(samples),
         level=_levels(means["group"], samples),
     )
     people = set(map(without_levels, trials.loc[trials["agent"] == PEOPLE, "group"].unique()))
     names = sorted(set(table["sample"]), key=lambda name: (name in people, name.casefold()))
-    outcomes, marks = [one for one in OUTCOMES if one in set(table["outcome"])], _marks(table["level"])
-    down = -(-len(names) // _PANELS_IN_A_ROW)
-    across, chance = -(-len(names) // down), chance_levels(trials)
-    height = len(outcomes) * down * (0.9 + len(rows) * _row_height(marks))
-    figure = new_figure(max(7, 2 + 2 * across), 0.8 + height + _legend_height(marks), title)
-    grid = figure.subplots(len(outcomes) * down, across, sharey=True, squeeze=False)
-    for outcome, panels in zip(outcomes, grid.reshape(len(outcomes), -1), strict=True):
-        for panel, name, label in zip(panels, names, shortened(names), strict=False):
-            panel.set_title(wrapped(label, 24 if across > 2 else 48), loc="left", size=9)
+    titles, marks = dict(zip(names, shortened(names), strict=True)), _marks(table["level"])
+    lines = [
+        (outcome, *line)
+        for outcome in OUTCOMES
+        if outcome in set(table["outcome"])
+        for line in _lines(table, names)
+    ]
+    across, chance = max(len(some) for _, _, some in lines), chance_levels(trials)
+    heights = [len(rows) * _row_height(marks) for _, rows, _ in lines]
+    figure = new_figure(
+        max(7, 2 + 2 * across), 0.8 + sum(heights) + 0.9 * len(lines) + _legend_height(marks), title
+    )
+    grid = figure.subplots(len(lines), across, sharey="row", height_ratios=heights, squeeze=False)
+    for (outcome, rows, some), panels in zip(lines, grid, strict=True):
+        for panel, name in zip(panels, some, strict=False):
+            panel.set_title(wrapped(titles[name], 24 if across > 2 else 48), loc="left", size=9)
             _dots(panel, table[(table["outcome"] == outcome) & (table["sample"] == name)], rows, marks)
             _rate_axis(panel, outcome, chance)
-        for panel in panels[len(names) :]:
+            panel.set_xticks([0, 0.5, 1])
+        for panel in panels[len(some) :]:
             panel.remove()
     figure.supylabel(", ".join(shortened(factors, 24)), size=9)
     _legend(figure, marks, trials)
     return figure
+
+
+def _lines(table: pd.DataFrame, names: Sequence[str]) -> Iterator[tuple[list[str], list[str]]]:
+    """The rows and the samples of each line of panels. Samples share a line only if they have the same cells."""
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for name in names:
+        alike.setdefault(tuple(table.loc[table["sample"] == name, "row"].unique()), []).append(name)
+    for rows, some in alike.items():
+        for line in np.array_split(np.array(some, dtype=object), math.ceil(len(some) / _PANELS_IN_A_ROW)):
+            yield list(rows), list(line)
 
 
 @styled()

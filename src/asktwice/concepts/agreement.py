@@ -113,8 +113,8 @@ class RSA:
         """Whether two coherences differ, or two alignments with people, for each of `contrasts.questions`.
 
         `p` is two-sided. `p_holm` is corrected within each family of one `measure`, `between` and `scope`. Tests
-        among the user's own respondents form separate families, so that adding a paper's sources cannot change
-        their results.
+        among the user's own respondents form separate families, as do alignments with the user's own people, so that
+        adding a paper's sources cannot change their results.
         """
         names = [_tested(one) for one in self._questions]
         rows = self._contrasts(names, [one.contrast for one in self._questions], "other_rho")
@@ -130,8 +130,11 @@ class RSA:
             "aligned_with",
         ]
         table = pd.DataFrame(rows, columns=columns)
-        own = table[_TESTED[::2]].isin([source.respondent for source in self._own]).all(axis=1)
-        families = table.groupby([own, "measure", "between", "scope"])
+        names_of_own = ["", *(source.respondent for source in self._own)]
+        own = table[_TESTED[::2]].isin(names_of_own).all(axis=1)
+        families = table.groupby(
+            [own, table["aligned_with"].isin(names_of_own), "measure", "between", "scope"]
+        )
         return table.assign(p_holm=families["p"].transform(_holm))
 
     @cached_property

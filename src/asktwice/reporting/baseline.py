@@ -59,11 +59,6 @@ class Compared:
         """That of the comprehension trials, of which there must be some."""
         return next(iter(self.comprehension.comparisons.values())).design
 
-    @cached_property
-    def samples(self) -> dict[str, str]:
-        """Each group's model or sample of people, without its conditions."""
-        return dict(zip(self.design.trials["group"], self.design.samples, strict=True))
-
     @property
     def judges(self) -> list[str]:
         """The user's respondents who judged concepts."""
@@ -157,8 +152,8 @@ def _study1(own: Responses) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
             )
     elif total:
         notes.append(
-            "The human baseline of Study 1 is left out: it does not cover these items, "
-            "which are matched by their text and answer."
+            "The human baseline of Study 1 is left out: the people of Dentella et al. (2024) did not answer these "
+            "items, which are matched by their text and answer."
         )
     return people, key, notes
 
@@ -168,7 +163,7 @@ def _study2(own: Responses, concepts: frozenset[str]) -> tuple[tuple[Judgements,
         return (), []
     if unknown := concepts - set(CATEGORIES):
         return (), [
-            "The human baseline of Study 2 is left out, with the paper's models: it does not cover "
+            "The human baseline of Study 2 is left out, with the paper's models: Suresh et al. (2023) did not use "
             f"{len(unknown)} of these {len(concepts)} concepts, such as {min(unknown)}."
         ]
     methods = {*TASKS, *(source.method for source in own.judgements)}
@@ -203,7 +198,8 @@ def _leuven(own: Responses, concepts: frozenset[str]) -> tuple[tuple[Judgements,
     )
     note = (
         f"The baseline of Study 2 is the Leuven norms, on {len(shared)} of these {len(concepts)} concepts. They "
-        "compare concepts only within a category, so read that scope. People judged Dutch words. GPT-4 has fewer of "
-        "the concepts, its two tasks come from two labs, and its features were listed and never verified."
+        "compare concepts only within a category, so read that scope. People judged Dutch words. agreement.csv also "
+        "has others' published judgements by GPT-4, on fewer concepts. Its two tasks come from two labs, and its "
+        "features were listed and never verified."
     )
     return sources, [note] if sources else []

@@ -38,35 +38,46 @@ def coherence_rows(data: Compared) -> pd.DataFrame:
 
 
 def alignment_rows(data: Compared) -> pd.DataFrame:
-    """The agreement of the user's sources with people on the same task, or on any if those people did not do it."""
-    table = data.concepts.agreement.query("respondent != other_respondent")
+    """The agreement of the user's sources with people on the same task, and first with the user's own people.
+
+    A task that the people did not do is set beside the one of theirs that it agrees with best on average.
+    """
+    table = data.concepts.agreement.query("respondent != other_respondent").dropna(subset="rho")
     table = table[table["scope"].isin([ALL, WITHIN]) & table["respondent"].isin(data.judges)]
-    same = _task(table["method"]) == _task(table["other_method"])
-    return table[same | ~same.groupby([table[name] for name in PAIR_KEY[:3]]).transform("any").astype(bool)]
+    means = table[table["scope"] == ALL].groupby(PAIR_KEY[1:])["rho"].mean().reset_index()
+    means["same"] = _task(means["method"]) == _task(means["other_method"])
+    closest = means.sort_values(["same", "rho"]).drop_duplicates(PAIR_KEY[1:3], keep="last")
+    table = table.merge(closest[PAIR_KEY[1:]])
+    return table.sort_values("other_respondent", key=lambda names: ~names.isin(data.judges), kind="stable")
+
+
+def _on_most_concepts(data: Compared, table: pd.DataFrame) -> pd.DataFrame:
+    """The rows without those of a paper's people who share under half of the concepts, unless that leaves none."""
+    concepts = table.groupby(PAIR_KEY)["concepts"].transform("max")
+    own = table["respondent"].isin(data.judges) & table["other_respondent"].isin(data.judges)
+    kept = own | (2 * concepts >= len(data.judged)).astype(bool)
+    return table[kept] if kept.any() else table
 
 
 def coherence(data: Compared, brief: bool) -> Iterator[str]:
     """For some pairs of tasks, whose structures agree best between the two."""
-    table = coherence_rows(data).dropna(subset="rho")
+    table = _on_most_concepts(data, coherence_rows(data).dropna(subset="rho"))
     own = table["respondent"].isin(data.judges)
     for (method, other), rows in _worth_telling(data, table[own], ["method", "other_method"], brief):
         beside = table[~own & (table["tasks"] == rows["tasks"].iloc[0])]
         subject = f"Coherence between {called(method)} and {called(other)}"
-        yield " ".join(_standing(data, pd.concat([rows, beside]), subject, COHERENCE, brief))
+        yield " ".join(_standing(data, pd.concat([rows, beside]), subject, COHERENCE))
 
 
 def alignment(data: Compared, brief: bool) -> Iterator[str]:
     """For some tasks, whose structure agrees best with that of each group of people."""
-    table = alignment_rows(data).dropna(subset="rho")
-    # A task that the people did not do is set beside the one of theirs that it agrees with best on average.
-    means = table[table["scope"] == ALL].groupby(PAIR_KEY[1:])["rho"].mean()
-    closest = set(means.groupby(level=PAIR_KEY[1:3]).idxmax())
-    table = table.loc[[tuple(key) in closest for key in table[PAIR_KEY[1:]].to_numpy()]]
+    table = _on_most_concepts(data, alignment_rows(data))
     for (method, people, other), rows in _worth_telling(data, table, PAIR_KEY[1:], brief):
         theirs = people if method == other else f"the {called(other)} of {people}"
-        yield " ".join(
-            _standing(data, rows, f"Alignment of {called(method)} with {theirs}", ALIGNMENT, brief)
-        )
+        shared = rows["concepts"].max()
+        subject = f"Alignment of {called(method)} with {theirs}"
+        subject += f" on {shared} of the concepts" if shared < len(data.judged) else ""
+        yield " ".join(_standing(data, rows, subject, ALIGNMENT))
     same = data.concepts.same_answers
     if len(same) == 1:
         yield _same_answers(same.to_dict("records")[0])
@@ -107,49 +118,50 @@ def _worth_telling(
     return [group for number, group in enumerate(groups) if number < most or best.isin(group[1].index).any()]
 
 
-def _standing(data: Compared, table: pd.DataFrame, subject: str, measure: str, brief: bool) -> Iterator[str]:
-    """The best of the user's models, its lead over the next model, and where people stand."""
+def _standing(data: Compared, table: pd.DataFrame, subject: str, measure: str) -> Iterator[str]:
+    """The best of the user's models, and then how the next model, the last and any people stand to it."""
     # Where concepts were only ever compared within categories, that scope is the one to read.
     pairs = table.pivot_table("pairs", PAIR_KEY, "scope").reindex(columns=[ALL, WITHIN])
     scope = WITHIN if (pairs[ALL] == pairs[WITHIN]).any() else ALL
-    rows = (
-        table[table["scope"] == scope].sort_values("rho", ascending=False, kind="stable").to_dict("records")
-    )
-    names = set(data.judges) - data.judging_people
-    models = [row for row in rows if row["respondent"] in names]
-    first, *others = [*models[:1], *(row for row in rows if row["respondent"] not in names)]
-    name, value = first["respondent"], f"ρ = {_rho(first)}"
-    inside = (
-        table[table["scope"] == WITHIN].set_index(PAIR_KEY)["rho"].get(tuple(first[key] for key in PAIR_KEY))
-    )
-    if scope == WITHIN:
-        subject += ", within categories,"
-    elif inside is not None:
-        value += f", and {decimals(inside)} within categories"
+    subject += ", within categories," if scope == WITHIN else ""
+    ranked = table[table["scope"] == scope].sort_values("rho", ascending=False, kind="stable")
+    is_model = ranked["respondent"].isin(set(data.judges) - data.judging_people)
+    models = ranked[is_model].to_dict("records")
+    first, *others = [*models[:1], *ranked[~is_model].to_dict("records")]
+    inside = table[(table["scope"] == WITHIN) & (scope == ALL)].set_index(PAIR_KEY)["rho"].to_dict()
+
+    def within(row: Row) -> str:
+        rho = inside.get(tuple(row[key] for key in PAIR_KEY))
+        return "" if rho is None else f"within categories {decimals(rho)}"
+
+    name = first["respondent"]
     rivals = [row for row in models if without_levels(row["respondent"]) != without_levels(name)]
+    value = f"ρ = {_rho(first, within(first))}"
     if len(models) < 2:
-        yield f"{subject} was {value}, for {name}."
+        yield f"{subject} was {value} for {name}."
     elif all(row["p"] > 0.05 for row in models):
         yield f"{subject} was clearly above chance for no model. The highest was {name}, at {value}."
         rivals = []
     else:
         yield f"{subject} was highest for {name}, at {value}."
-    for row in [*rivals[:1], *others]:
-        test = between(data.concepts.agreement_tests, row, first, measure)
-        shown = decimals(row["rho"]) if brief and test else _rho(row)
-        yield f"For {row['respondent']} it was {shown}{f', {higher_or_lower(test)}' if test else ''}."
-    if not brief and rivals and models[-1] is not rivals[0]:
-        yield f"It was lowest for {models[-1]['respondent']}, at {_rho(models[-1])}."
+    for row in [*rivals[:1], *rivals[1:][-1:], *others]:
+        place = "For the last model, {}," if len(rivals) > 1 and row is rivals[-1] is models[-1] else "For {}"
+        opening = f"{place.format(row['respondent'])} it was"
+        if test := between(data.concepts.agreement_tests, row, first, measure):
+            also = f" ({within(row)})" if within(row) else ""
+            yield f"{opening} {decimals(row['rho'])}{also}, {higher_or_lower(test)}."
+        else:
+            yield f"{opening} {_rho(row, within(row))}."
 
 
-def _rho(row: Row) -> str:
-    """A rho with its interval, and with what chance gives where that matters."""
+def _rho(row: Row, within: str) -> str:
+    """A rho with its interval, with what chance gives where that matters, and with its value `within` categories."""
     above = "above" if row["p"] <= 0.05 else "not clearly above"
     if row["chance"] >= _NOTABLE_CHANCE:
         remark = f"{above} the {decimals(row['chance'])} of dice on the same questions"
     else:
         remark = "" if row["p"] <= 0.05 else f"{above} chance"
-    return decimals(row["rho"]) + correlation_interval(row, remark)
+    return decimals(row["rho"]) + correlation_interval(row, remark, within)
 
 
 def _same_answers(row: Row) -> str:

@@ -41,7 +41,8 @@ def between(tests: pd.DataFrame, first: Row, second: Row, measure: str) -> Row |
 def higher_or_lower(test: Row) -> str:
     """How a test's first rho stands to its second, such as "lower by .56 (95% CI .36 to .75, p < .001)"."""
     side, positive = ("lower", _reversed(test)) if test["difference"] < 0 else ("higher", test)
-    return f"{side} by {_size(positive)}" + ("" if test["p_holm"] <= 0.05 else ", which may be chance")
+    doubt = ", which may be chance" if test["p"] > 0.05 else ", which is not clear after correction"
+    return f"{side} by {_size(positive)}{doubt if test['p_holm'] > 0.05 else ''}"
 
 
 def _size(test: Row) -> str:
@@ -65,7 +66,7 @@ def differences(data: Compared, kind: str, most: int) -> Iterator[str]:
         largest = max(
             (clear if len(clear) else some).to_dict("records"), key=lambda row: abs(row["difference"])
         )
-        count = {0: "none was", 1: "only it was", len(some): "each was"}.get(
+        count = {0: "none was", 1: "that one alone was", len(some): "each was"}.get(
             len(clear), f"{len(clear):,} were"
         )
         text = f"{_sentence(largest)} Of {len(some):,} such differences, {count} clear"

@@ -26,7 +26,8 @@ _TASKS = {
     FEATURES: "In feature verification, respondents said whether a feature applied to a concept.",
     TRIPLETS: "In the triplet task, respondents chose which of two concepts was more similar to a third.",
     "odd-one-out": "In the odd-one-out task, respondents chose which of three concepts was least like the others.",
-    RATINGS: "In the rating task, respondents rated how similar two concepts were.",
+    RATINGS: "In the rating task, respondents rated how similar two concepts were, on a scale that we express as "
+    "1 (extremely dissimilar) to 7 (extremely similar).",
     VECTORS: "A model's vectors were its embeddings of the concepts' names.",
 }
 _DISSIMILARITIES = {
@@ -69,12 +70,20 @@ def _trials(source: Judgements) -> pd.DataFrame | None:
     return source.table if source.concept_columns else source.replies
 
 
+def _has_both_orders(source: Judgements) -> bool:
+    if source.kind != RATINGS:
+        return False
+    pairs = set(zip(source.table["concept1"], source.table["concept2"], strict=True))
+    return pairs == {(second, first) for first, second in pairs}
+
+
 def _amounts(models: list[Judgements], people: list[Judgements]) -> Iterator[str]:
     if counts := [len(trials) for one in models if (trials := _trials(one)) is not None]:
         names = dict.fromkeys(without_levels(one.respondent) for one in models)
         who = "Each model" if len(names) > 1 else next(iter(names))
         where = " in each condition" if len({one.respondent for one in models}) > len(names) else ""
-        yield f"{who} answered {span(pd.Series(counts))} such trials{where}."
+        orders = ", with each pair in both orders" if all(map(_has_both_orders, models)) else ""
+        yield f"{who} answered {span(pd.Series(counts))} such trials{where}{orders}."
     if tables := [trials for one in people if (trials := _trials(one)) is not None]:
         each = pd.concat(tables)["rater"].value_counts()
         who = f"Each of {len(each):,} participants" if len(each) > 1 else "One participant"

@@ -54,7 +54,11 @@ def _comprehension(data: Compared) -> Iterator[str]:
 def _intervals(data: Compared, units: str) -> Iterator[str]:
     agents = set(data.design.agents)
     if MODEL in agents:
-        yield f"The confidence interval of a model's rate came from a Bayesian bootstrap over {units} (Rubin, 1981)."
+        yield (
+            f"The confidence interval of a model's rate came from a Bayesian bootstrap over {units} (Rubin, 1981). "
+            "Each bound had a pseudo-observation of half weight at the far end of the scale (after Learned-Miller & "
+            f"Thomas, 2019), which keeps the interval open near 0% and 100% and makes it cautious with few {units}."
+        )
     if PEOPLE in agents:
         yield (
             "The interval of a group's rate was a score interval (Wilson, 1927), with its variance clustered by "

@@ -8,9 +8,10 @@ from asktwice.comprehension.analysis import CELL
 from asktwice.data.conditions import ITEM_SET, PARAPHRASE
 from asktwice.data.options import OPTIONS, options_in
 from asktwice.data.responses import MISSING, MODEL, NO_ANSWER, ONE_WORD, OPEN, PEOPLE, UNSPECIFIED
+from asktwice.experiment.layout import TIME_LIMIT
 from asktwice.reporting.baseline import Compared
 from asktwice.reporting.concept_draft import concept_materials, dissimilarities
-from asktwice.reporting.markup import prose
+from asktwice.reporting.markup import plain, prose
 from asktwice.reporting.wording import counted, listed, some_of, span
 from asktwice.stats.cells import in_order
 
@@ -25,7 +26,9 @@ def materials(data: Compared) -> Iterator[str]:
     """The paragraphs of Materials and Design."""
     if len(data.own.trials):
         own = data.design.coded["group"].isin(data.own.trials["group"])
-        yield prose(*_items(data, own), *_variables(data, data.design.coded[own]))
+        conditions = [plain(name) for name in data.own.conditions if name not in (PARAPHRASE, TIME_LIMIT)]
+        wanted = f" [Say what the levels of {listed(conditions)} consisted of.]" if conditions else ""
+        yield prose(*_items(data, own), *_variables(data, data.design.coded[own])) + wanted
         yield prose(*_who_saw_what(data, data.design.coded[own]))
     if data.own.judgements:
         yield prose(*concept_materials(data))
@@ -72,6 +75,10 @@ def _variables(data: Compared, trials: pd.DataFrame) -> Iterator[str]:
         )
         ways.append(f"{_within_or_between(known, unit, code)} {'items' if unit == 'item' else 'sets'}")
         yield f"{called} ({some_of(levels, _MOST_NAMED)}) varied {listed(ways)}."
+        people = units["participants"]
+        if people[code].nunique() > 1 and _within_or_between(people, "respondent", code) == "between":
+            sizes = people.groupby(code)["respondent"].nunique()
+            yield f"The participants were divided into {listed(f'{size:,} {level}' for level, size in sizes.items())}."
 
 
 def _within_or_between(trials: pd.DataFrame, unit: str, code: str) -> str:
@@ -119,10 +126,9 @@ def scoring(data: Compared) -> Iterator[str]:
 
 
 def _of_replies(trials: pd.DataFrame) -> Iterator[str]:
-    yield (
-        "Accuracy was the share of scored trials with the right answer, and stability was the share of repeated items "
-        "that received the same answer every time (Dentella et al., 2024)."
-    )
+    yield "Accuracy was the share of scored trials with the right answer."
+    if trials.duplicated(CELL).any():
+        yield "Stability was the share of repeated items that got the same answer every time (Dentella et al., 2024)."
     counts = trials["response"].value_counts()
     for kinds, fate in ((NO_ANSWER, "gave no answer and counted as wrong"), (MISSING, "were left out")):
         if found := [f"{counts[kind]:,} {kind}" for kind in kinds if kind in counts]:

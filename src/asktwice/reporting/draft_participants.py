@@ -6,6 +6,7 @@ import pandas as pd
 
 from asktwice.data.responses import PEOPLE
 from asktwice.data.spreadsheet.values import any_numbers
+from asktwice.papers.leuven.readers import LEUVEN_PEOPLE
 from asktwice.reporting.baseline import Compared
 from asktwice.reporting.markup import IN_WORDS, plain
 from asktwice.reporting.wording import counted, listed
@@ -39,9 +40,11 @@ def participants(data: Compared) -> Iterator[str]:
             f"Dentella et al. (2024) to {counted(data.people['item'].nunique(), 'shared item')}, as transcribed in "
             "Psych-201."
         )
-    compared = data.judging_people - set(data.judges) if data.own.judgements else set()
-    if sources := [words for name, words in IN_WORDS.items() if name in compared]:
-        yield f"For comparison, we used the judgements of {listed(sources)}, on our concepts."
+    for name in sorted(data.judging_people & set(IN_WORDS) - set(data.judges)) if data.own.judgements else ():
+        shared = data.concepts.agreement.query("other_respondent == @name")["concepts"].max()
+        dutch = ", which they judged in Dutch" if name == LEUVEN_PEOPLE else ""
+        if pd.notna(shared):
+            yield f"For comparison, we used the judgements of {IN_WORDS[name]} on {shared} of our concepts{dutch}."
 
 
 def _numbers(included: set[str], exclusions: pd.DataFrame) -> Iterator[str]:
@@ -79,6 +82,6 @@ def _described(name: str, values: pd.Series) -> str:
         spread = f", *SD* = {years.std():.1f}" * (len(years) > 1)
         unknown = f"; no possible age was given for {len(values) - len(years):,}" * (len(years) < len(values))
         return f"They were {years.min():g} to {years.max():g} years old (*M* = {years.mean():.1f}{spread}{unknown})."
-    counts = [f"{plain(level)} for {(given == level).sum():,}" for level in in_order(given)]
-    counts += [f"not given for {len(values) - len(given):,}"] * (len(given) < len(values))
-    return f"Their {name} was {listed(counts)}."
+    counts = [f"{plain(level)} (*n* = {(given == level).sum():,})" for level in in_order(given)]
+    missing = f", and {len(values) - len(given):,} did not give it" if len(given) < len(values) else ""
+    return f"They gave their {name} as {' or '.join(counts)}{missing}."

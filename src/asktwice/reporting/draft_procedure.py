@@ -8,7 +8,7 @@ import pandas as pd
 
 from asktwice.data.conditions import without_levels
 from asktwice.data.names import PARTICIPANTS
-from asktwice.data.responses import MODEL
+from asktwice.data.responses import MODEL, PEOPLE
 from asktwice.experiment.time_limits import SITTINGS_KEPT
 from asktwice.reporting.baseline import Compared
 from asktwice.reporting.markup import plain, prose, verbatim
@@ -123,6 +123,8 @@ def procedure(data: Compared) -> Iterator[str]:
         yield prose(*_asking(runs), *_sampling(runs))
     if sentences := list(_sittings(_facts(data).get(PARTICIPANTS, {}))):
         yield prose(*sentences)
+    elif PEOPLE in {*data.own.trials["agent"], *(source.agent for source in data.own.judgements)}:
+        yield "[Say how the participants were tested, and how they were instructed.]"
 
 
 def _asking(runs: _Facts) -> Iterator[str]:

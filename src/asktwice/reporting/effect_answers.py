@@ -82,21 +82,26 @@ def effects(study: Comprehension, brief: bool) -> dict[str, list[str]]:
 
 
 def _verdict(every: Sequence[Effect]) -> str:
-    """For whom the main effect on accuracy is clear, or else that on stability, or else what it interacts with."""
+    """For whom the main effect is clear, or else what it clearly interacts with. Accuracy comes before stability."""
     among = [one for one in every if len(one.comparison.agents) == 1 and not one.comparison.too_small]
-    for outcome, yes in zip(OUTCOMES, ("Yes", "Only to stability"), strict=True):
-        clear = [one.comparison for one in among if one.outcome == outcome and (one.variable,) in one.clear]
-        if clear:
-            return f"{yes}, for {listed(who(one, *one.agents) for one in clear)}."
-    partners = [
-        variable_words(one.comparison, name)
-        for one in among
-        for lead in filter(one.comparison.has_simple_effects, one.leads)
-        for name in lead.term
-        if name != one.variable
-    ]
-    if partners:
-        return f"Not clearly on average, but that may depend on {listed(dict.fromkeys(partners))}."
+    for outcome, opening in zip(OUTCOMES, ("", "Not clearly for accuracy. For stability: "), strict=True):
+        clear = [(one, term) for one in among if one.outcome == outcome for term in sorted(one.clear)]
+        simplest = [(one, term) for one, term in clear if len(term) == min(len(term) for _, term in clear)]
+        if not simplest:
+            continue
+        partners = [
+            variable_words(one.comparison, name)
+            for one, term in simplest
+            for name in term
+            if name != one.variable
+        ]
+        if partners:
+            verdict = f"that depends on {listed(dict.fromkeys(partners))}."
+        else:
+            verdict = (
+                f"yes, for {listed(who(one.comparison, *one.comparison.agents) for one, _ in simplest)}."
+            )
+        return opening + verdict if opening else verdict[0].upper() + verdict[1:]
     tested = any(pd.notna(lead.p) for one in among for lead in one.leads)
     return "Not clearly." if tested else "These data cannot say."
 
@@ -159,13 +164,19 @@ def _interactions(effect: Effect, leads: Sequence[Lead], brief: bool) -> Iterato
     """Each interaction has its simple effects under its last variable, and is only named under the others."""
     comparison = effect.comparison
     found = sorted(filter(comparison.has_simple_effects, leads), key=lambda lead: (lead.p, len(lead.term)))
-    own = [lead for lead in found if lead.term[-1] == effect.variable]
+    # Of those that are unclear, only one between two variables is worth its simple effects.
+    own = [
+        lead
+        for lead in found
+        if lead.term[-1] == effect.variable and (lead.p <= ALPHA or len(lead.term) == 2)
+    ]
     own = own[:_MOST_INTERACTIONS] if brief else own
     for lead in own:
         others = [variable_words(comparison, name) for name in lead.term[:-1]]
         if lead.p > ALPHA:
             verdict = (
-                f"A rate near 0% or 100% left the {term_words(comparison, lead.term)} interaction unclear"
+                f"The {term_words(comparison, lead.term)} interaction was not clear, though a rate near 0% or 100% "
+                "leaves that test little power"
             )
         elif "agent" in lead.term:
             verdict = f"There was an {term_words(comparison, lead.term)} interaction"

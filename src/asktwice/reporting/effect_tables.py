@@ -64,7 +64,9 @@ def without_r(data: Compared) -> Iterator[str]:
 
 def differences(data: Compared) -> Iterator[Table]:
     """The differences between levels, and the simple effects."""
+    tested = [name for name, one in data.comprehension.comparisons.items() if not one.too_small]
     table = data.comprehension.differences
+    table = table[table["comparison"].isin(tested)]
     parts = table["variable"].astype(str).str.partition(GIVEN).reindex(columns=[0, 1, 2])
     table = table.assign(variable=parts[0], given=parts[2])
     columns: Columns = {

@@ -58,7 +58,8 @@ def simple_effects(comparison: Comparison, lead: Lead) -> str:
     if len(rows) <= _MOST_SIZES:
         return f": {_contrast(widest)} was {listed(sizes)}"
     clear = sum(row["p_holm"] <= ALPHA for row in rows) or "none"
-    return f": {_contrast(widest)} ran from {sizes[0]} to {sizes[-1]}, and was clear in {clear} of the {len(rows)}"
+    cases = f"{clear} of the {len(rows)} {'models' if given == ['model'] else 'combinations'}"
+    return f": {_contrast(widest)} ran from {sizes[0]} to {sizes[-1]}, and was clear for {cases}"
 
 
 def _samples(comparison: Comparison, agent: str = MODEL) -> list[str]:

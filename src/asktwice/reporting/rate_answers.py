@@ -30,9 +30,14 @@ def of_the_models(data: Compared, brief: bool) -> Iterator[str]:
     if not (models := data.comprehension.comparisons.get("among models")):
         return
     rankings = [sentence for outcome in OUTCOMES for sentence in _ranking(models, outcome, brief)]
+    rows, several = _accuracies(data, MODEL), "model" in models.terms.papers
+    if several and not rankings:
+        yield f"{'There were too few items' if models.too_small else 'The design gives no way'} to compare the models."
     yield from rankings or _own_rates(data, MODEL)
-    rows = _accuracies(data, MODEL)
-    if guessing := [row["group"] for row in rows if _may_be_guessing(data, row)]:
+    if rankings and models.terms.varied:
+        best = f"{rows[0]['group']}, at {percent(rows[0]['rate'])}{rate_interval(rows[0])}"
+        yield f"The highest accuracy under a single condition was that of {best}."
+    if not models.too_small and (guessing := [row["group"] for row in rows if _may_be_guessing(data, row)]):
         named = by_model(guessing, [row["group"] for row in rows])
         yield f"The accuracy of {some_of(named)} could not be told from guessing."
 
@@ -87,7 +92,7 @@ def _ranking(models: Comparison, outcome: str, brief: bool) -> Iterator[str]:
     means = leads.groupby("level")["difference"].mean()
     best = means.idxmax()
     rows = leads[leads["level"] == best].sort_values("difference", kind="stable").to_dict("records")
-    beaten = sum(row["p_holm"] <= ALPHA and row["difference"] > 0 for row in rows)
+    beaten = [row["other_level"] for row in rows if row["p_holm"] <= ALPHA and row["difference"] > 0]
     quality = _adjective(models.design, outcome, models.groups)
     quality = (
         f"the most {quality} of the {len(means)} models" if len(means) > 2 else f"the more {quality} model"
@@ -98,10 +103,10 @@ def _ranking(models: Comparison, outcome: str, brief: bool) -> Iterator[str]:
     others = f"{second}{', the runner-up,' if len(rows) > 1 else ''} by {_lead(rows[0])}"
     if len(rows) > 1 and not brief:
         others += f", and {last}, the last, by {_lead(rows[-1])}"
-    if beaten == len(means) - 1:
+    if len(beaten) == len(means) - 1:
         yield f"{best} was {quality}. At {percent(rows[0]['rate'])}, it led {others}."
     else:
-        clear = f" It was clearly ahead of {beaten} of the others." if beaten else ""
+        clear = f" It was clearly ahead of {some_of(beaten)}." if beaten else ""
         nobody = "None" if len(means) > 2 else "Neither"
         yield f"{nobody} was clearly {quality}. At {percent(rows[0]['rate'])}, {best} led {others}.{clear}"
 
@@ -137,21 +142,21 @@ def _against_people(data: Compared, rows: Sequence[Row]) -> str:
             f"On the {counted(row['items'], 'item')} that they shared, {row['model']} was {degree} {adjective} than "
             f"{people}: {percent(row['rate'])} against {percent(row['people_mean'])}, a difference of {size}."
         )
-    each_once = len({data.samples[row["respondent"]] for row in rows}) == len(rows)
-    everyone = f"{len(rows)} {'models' if each_once else 'models and conditions'}"
+    everyone, adjective = [row["model"] for row in rows], _adjective(data.design, outcome, [])
     below = [row["model"] for row in rows if row["high"] < 0]
     above = [row["model"] for row in rows if row["low"] > 0]
-    text = f"Of the {everyone}, {_who(below)}"
-    if len(below) == len(rows):
-        text = f"All {everyone} were" if len(rows) > 2 else f"Both {everyone.partition(' ')[2]} were"
-    text += f" clearly less {_adjective(data.design, outcome, [])} than {people}"
     means = {percent(row["people_mean"]) for row in rows}
-    text += f", who reached {means.pop()} on the same items" if len(means) == 1 else " on the same items"
+    mean = f", who reached {means.pop()} on the same items" if len(means) == 1 else " on the same items"
+    text = f"{_who(below, everyone)} clearly less {adjective} than {people}{mean}"
     if above:
-        text += f", and {_who(above)} clearly more so"
+        text += f". {_who(above, everyone)} clearly more {adjective} than they were"
     lowest, highest = (points(row, whose=row["model"]) for row in (rows[0], rows[-1]))
     return f"{text}. The difference ran from {lowest} to {highest}."
 
 
-def _who(names: Sequence[str]) -> str:
-    return f"{len(names)} were" if len(names) > 1 else f"{next(iter(names), 'none')} was"
+def _who(names: Sequence[str], everyone: Sequence[str]) -> str:
+    """Some of the models as the subject of a sentence, with its verb."""
+    if len(names) in (0, len(everyone)):
+        return f"{'Every' if names else 'No'} model was"
+    named = by_model(names, everyone)
+    return f"{some_of(named)} {'were' if len(named) > 1 else 'was'}"

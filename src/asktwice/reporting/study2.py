@@ -84,15 +84,12 @@ def alignment(data: Compared) -> Iterator[Table]:
 
 
 def alignment_figure(data: Compared) -> Iterator[Chart]:
-    """The same rows, in a panel for each task of the people."""
+    """The same rows, in a panel for each task and group of people."""
     if len(table := alignment_rows(data).dropna(subset="rho")):
-        rows = table["respondent"] + (": " + table["method"]).where(
-            table["method"] != table["other_method"], ""
-        )
-        panels = table["other_method"] + " of " + table["other_respondent"]
-        yield Chart(
-            "alignment-with-people", rank_figures.scopes_figure(table, rows, panels, "Alignment with people")
-        )
+        theirs = (table["other_method"] + " of ").where(table["method"] != table["other_method"], "")
+        panels = table["method"] + ", with " + theirs + table["other_respondent"]
+        figure = rank_figures.scopes_figure(table, table["respondent"], panels, "Alignment with people")
+        yield Chart("alignment-with-people", figure)
 
 
 def tests(data: Compared) -> Iterator[Table]:

@@ -54,6 +54,7 @@ def marked_checks(
         for role in (*_NAMES, "item", *_TEXTS, *_SAID)
         if (column := source.find(role)) is not None
     }
+    doubts = []
     for column in [column for _, column in table.items()] if named is None else [named]:
         name = str(column.name)
         if named is None and source.lister(CONDITION)(name):
@@ -64,11 +65,14 @@ def marked_checks(
         elif marks.any():
             checks |= marks
             headings.append(name)
-        if doubtful.any() and not _covers_people(doubtful, respondents):
+        doubts.append((column, doubtful))
+    for column, doubtful in doubts:
+        kept, name = doubtful & ~checks, str(column.name)
+        if kept.any() and not _covers_people(doubtful, respondents):
             source.note(
-                f"{doubtful.sum():,} row(s) with {quoted(column[doubtful].iloc[0])} under {quoted(name)} were kept. "
+                f"{kept.sum():,} row(s) with {quoted(column[kept].iloc[0])} under {quoted(name)} were kept. "
                 f"If they are attention checks, {way_out(name)}.",
-                rows_named(table.index[doubtful]),
+                rows_named(table.index[kept]),
             )
     return checks, headings
 

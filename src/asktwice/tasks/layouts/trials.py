@@ -128,7 +128,7 @@ def _without_checks(source: Columns, trials: pd.DataFrame) -> tuple[pd.DataFrame
         )
     if len(exclusions):
         source.note(
-            f"all trials of the {len(exclusions):,} people who failed an attention check were left out."
+            f"all trials of the {len(exclusions):,} participant(s) who failed an attention check were left out."
         )
     return trials.loc[kept.index], exclusions
 
