@@ -14,9 +14,8 @@ from asktwice.display.showing import DIGITS, Picture, Shown, is_p, picture, show
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-before_writing: list[
-    Callable[[], None]
-] = []  # Each is called before a file is written, and may move the output.
+# Each is called before a file is written, and may move the output.
+before_writing: list[Callable[[], None]] = []
 
 
 def _place(name: str) -> Path:
