@@ -110,7 +110,7 @@ def new_figure(width: float, height: float, title: str = "") -> Figure:
     """An empty figure of this size in inches. The function that fills it must be `styled`."""
     figure = StyledFigure(figsize=(width, height), dpi=110, layout="constrained")
     if title:
-        figure.suptitle(wrapped(title))
+        figure.suptitle(wrapped(title, int(12.5 * width)))  # About that many letters fit in an inch.
     return figure
 
 
@@ -142,7 +142,7 @@ def shortened(names: Iterable[str], width: int = 48) -> list[str]:
     return [labels[name] for name in names]
 
 
-def wrapped(text: str, width: int = 110) -> str:
+def wrapped(text: str, width: int) -> str:
     """A title broken into lines."""
     return textwrap.fill(text, width)
 
