@@ -7,7 +7,7 @@ import pytest
 from selenium.webdriver.common.by import By
 from support.browser import Browser
 
-from asktwice.display.pages import figure_html, page
+from asktwice.display.pages import figure_html, markdown_html, page
 from asktwice.display.showing import picture, show
 from asktwice.display.style import new_figure
 
@@ -22,6 +22,7 @@ def phone(tmp_path_factory):
     body = "".join(
         f'<div class="output" id="{name}">{show(table).markup}</div>' for name, table in tables.items()
     )
+    body += markdown_html("\n".join(f"|{cell}" * 20 + "|" for cell in ("typed", "---", "1000")))
     figure = figure_html(base64.b64encode(picture(new_figure(9, 3)).png).decode(), "Empty")
     body += f'<div class="output">{figure}</div>{"<p>Text</p>" * 99}<h2 id="end">End</h2>{"<p>Text</p>" * 99}'
     (folder / "page.html").write_text(page("Title", {"": [("end", "The end")]}, body), encoding="utf-8")

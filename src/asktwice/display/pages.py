@@ -13,8 +13,9 @@ if TYPE_CHECKING:
 
 
 def markdown_html(text: str) -> str:
-    """Our own Markdown as HTML. Users' text never passes through here."""
-    return str(mistune.html(text))
+    """Our own Markdown as HTML, with each table in a box that scrolls. Users' text never passes through here."""
+    markup = str(mistune.html(text))
+    return markup.replace("<table>", '<div class="output"><table>').replace("</table>", "</table></div>")
 
 
 def cells_html(cells: Sequence["NotebookNode"]) -> str:
