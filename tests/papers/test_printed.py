@@ -59,7 +59,8 @@ def test_only_the_rows_that_the_paper_reports_get_a_value(beside, table, expecte
 
 def test_a_note_is_left_out_only_where_it_repeats_the_last_one():
     rows = scorecard().head(5).assign(note=["a", "", "a", "b", "a"])
-    assert show_claims(rows).table["note"].tolist() == ["a", "", "As above.", "b", "a"]
+    notes = [line.rpartition("|")[2].strip() for line in show_claims(rows).text.splitlines()]
+    assert notes == ["note", "a", "", "As above.", "b", "a"]
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
