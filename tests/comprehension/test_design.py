@@ -87,7 +87,7 @@ def test_runs_under_conditions_are_one_model(tmp_path):
     }
     test = results.tests.query("outcome == 'accuracy'").set_index("term").loc["reasoning"]
     assert test["p_permutation"] == pytest.approx(0.5**8, abs=0.003)  # Only the 8 no-items differ.
-    assert "a difference of +50 points" in repr(results)
+    assert "a difference of 50 points" in repr(results)
 
 
 def test_stability_and_chance_follow_the_options():

@@ -77,6 +77,19 @@ def test_models_on_either_side_of_people_are_named_with_their_side():
     assert re.search(
         r"- below was clearly less accurate than .*\. above was clearly more accurate", repr(results)
     )
+    assert "level was not clearly different from them. Over all the models" in repr(results)
+
+
+@pytest.mark.parametrize("rates", [(1, 0.5), (0.5, 1)])
+def test_an_effect_on_both_outcomes_is_told_for_both_with_the_higher_level_first(rates):
+    found = answers(analysed(replies("m", rates), factors="negation")._data)[
+        "Does negation matter? Yes, for m."
+    ]
+    higher = "plain" if rates[0] > rates[1] else "negated"
+    for outcome, line in zip(("accuracy", "stability"), found, strict=True):
+        assert re.match(
+            rf"For m, {outcome} was 100% for {higher} and .* a difference of \d+ points \(95% CI \d", line
+        )
 
 
 def test_three_items_rank_no_model_and_call_none_a_guesser():

@@ -150,7 +150,7 @@ def test_the_draft_says_who_saw_what_and_reports_each_test_with_its_size(folder)
         .query("comparison == 'among models' and variable == 'voice'")
         .iloc[0]
     )
-    size = f"{100 * row['difference']:+.0f}".replace("-", "−")
+    size = round(100 * row["difference"])
     assert (
         f"it was {row['rate']:.0%} for passive and {row['other_rate']:.0%} for active, a difference of {size} "
         in text

@@ -91,9 +91,9 @@ def _recipes() -> Headline:
     gpt, people = values[GPT3], values[PAPER_PEOPLE]
     return Headline(
         "Study 2's main result reproduces, but by other steps than its Methods describe.",
-        f"Following the Methods lowers the agreement of features with triplets from {gpt['cosine']} to "
-        f"{gpt['described']} for {GPT3} (the paper's GPT-3), and only from {people['cosine']} to "
-        f"{people['described']} for people.",
+        "Following the Methods, as we read them, lowers the agreement of features with triplets from "
+        f"{gpt['cosine']} to {gpt['described']} for {GPT3} (the paper's GPT-3), and only from "
+        f"{people['cosine']} to {people['described']} for people.",
         "That strengthens the authors' thesis. Most of the model's fall comes from one step: measuring its triplet "
         f"embedding by Euclidean distance in place of cosine distance gives {gpt['euclidean']}.",
         "05_coherence",

@@ -159,7 +159,10 @@ def _read(source: Columns, kind: Layout | Matrix, file: str, agent: str | None, 
         who = _without_checks(source, who)
         responses = kind.read(source, people.grouped(who) if kind.of_concepts else who)
     facts = {"file": f"{file}, sheet {source.sheet.name}" if source.sheet.one_of_several else file}
-    if renamed := [f"{role} = {name}" for role, name in source.used.items() if name != role]:
+    usual = {"respondent": "participant"}  # A file that has this column may name its models in another.
+    if renamed := [
+        f"{role} = {name}" for role, name in source.used.items() if name not in (role, usual.get(role))
+    ]:
         facts["columns"] = ", ".join(renamed)
     groups = [one.respondent for one in responses.judgements] or who["group"].unique()
     provenance = [(group, *fact) for group in groups for fact in facts.items()]

@@ -12,6 +12,7 @@ from asktwice.comprehension.study import Comprehension
 from asktwice.data.responses import MODEL, PEOPLE
 from asktwice.reporting.effect_words import (
     among_whom,
+    both_ways,
     outcome_words,
     simple_effects,
     statistic,
@@ -45,18 +46,12 @@ class Effect(NamedTuple):
         """The terms of those tests that are clear."""
         return {lead.term for lead in self.leads if lead.p <= ALPHA}
 
-    @property
-    def beyond_accuracy(self) -> list[Lead]:
-        """The tests that are clear for this outcome, and not for accuracy."""
-        terms = self.clear - self._replace(outcome="accuracy").clear
-        return [lead for lead in self.leads if lead.term in terms]
-
 
 def effects(study: Comprehension, brief: bool) -> dict[str, list[str]]:
     """Statements about each variable, under a heading that asks whether it matters and gives the verdict.
 
     There is one for each outcome or, if they are `brief`, for each comparison. The brief form tells of stability only
-    where it varies with something that accuracy does not.
+    where it clearly varies.
     """
     comparisons = list(study.comparisons.values())
     whole = sorted((one for one in comparisons if one.glmms), key=lambda one: len(one.agents))
@@ -70,7 +65,7 @@ def effects(study: Comprehension, brief: bool) -> dict[str, list[str]]:
             if not effect.leads or (effect.outcome == "stability" and effect.comparison.too_small):
                 continue
             if brief and effect.outcome == "stability":
-                sentences = _on_stability_alone(effect) if among else iter(())
+                sentences = _on_stability(effect) if among else iter(())
             else:
                 sentences = _among(effect, brief) if among else _against_people(effect, comparisons, brief)
             told[effect.outcome].append(" ".join(sentences))
@@ -106,10 +101,13 @@ def _verdict(every: Sequence[Effect]) -> str:
     return "Not clearly." if tested else "These data cannot say."
 
 
-def _on_stability_alone(effect: Effect) -> Iterator[str]:
-    """The simplest term that stability varies with and accuracy does not."""
+def _on_stability(effect: Effect) -> Iterator[str]:
+    """The main effect if it is clear, or else the simplest interaction that is clear for stability alone."""
     comparison = effect.comparison
-    if not (leads := [lead for lead in effect.beyond_accuracy if lead.term[-1] == effect.variable]):
+    terms = effect.clear - (effect._replace(outcome="accuracy").clear - {(effect.variable,)})
+    if not (
+        leads := [lead for lead in effect.leads if lead.term in terms and lead.term[-1] == effect.variable]
+    ):
         return
     lead = min(leads, key=lambda lead: (len(lead.term), lead.p))
     if len(lead.term) == 1:
@@ -141,20 +139,21 @@ def _among(effect: Effect, brief: bool) -> Iterator[str]:
 
 
 def _main_effect(effect: Effect, main: Lead, brief: bool) -> str:
-    """The test, with the rates of two levels and their difference. Of more levels, they are the two farthest apart."""
+    """The test, with the rates of the highest and the lowest level, and their difference."""
     comparison, name = effect.comparison, effect.comparison.design.named([effect.variable])
     outcome = outcome_words(comparison, effect.outcome)
     test = (
         f"{outcome} {'varied' if main.p <= ALPHA else 'did not clearly vary'} with {name} ({statistic(main)})"
     )
-    if not (pairs := comparison.between_levels(effect.outcome, effect.variable).to_dict("records")):
+    if (pairs := comparison.between_levels(effect.outcome, effect.variable)).empty:
         return test
-    row = max(pairs, key=lambda row: abs(row["difference"]))
+    row = max(both_ways(pairs).to_dict("records"), key=lambda row: row["difference"])
     first, second = (f"{percent(row[f'{side}rate'])} for {row[f'{side}level']}" for side in ("", "other_"))
     if len(pairs) == 1:
-        size = f"was {first} and {second}, a difference of {points(row)}"
+        size = f"was {first} and {second}, a difference of {points(row).removeprefix('+')}"
     else:
-        size = f"ran from {second} to {first}, a difference of {points(row, p_value(row['p_holm']))}"
+        gap = points(row, p_value(row["p_holm"])).removeprefix("+")
+        size = f"ran from {second} to {first}, a difference of {gap}"
     if not brief:
         return f"{test}: it {size}"
     return f"{outcome} {size}" + ("" if main.p <= ALPHA else ", which may be chance")

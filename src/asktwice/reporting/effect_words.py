@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import pandas as pd
+
 from asktwice.comprehension.effects import ALPHA, Comparison, Lead
 from asktwice.data.responses import MODEL
 from asktwice.reporting.wording import Row, listed, p_value, points
@@ -44,6 +46,13 @@ def who(comparison: Comparison, agent: str) -> str:
 def among_whom(comparison: Comparison) -> str:
     """The opening of a sentence about the models, one model or a sample of people."""
     return f"{'Among' if len(_samples(comparison)) > 1 else 'For'} {who(comparison, *comparison.agents)}"
+
+
+def both_ways(pairs: pd.DataFrame) -> pd.DataFrame:
+    """The differences between pairs of levels, followed by the same with the other level first."""
+    swapped = {"level": "other_level", "rate": "other_rate", "low": "high"}
+    table = pairs.rename(columns=swapped | {new: old for old, new in swapped.items()})
+    return pd.concat([pairs, table.assign(**{name: -table[name] for name in ("difference", "low", "high")})])
 
 
 def simple_effects(comparison: Comparison, lead: Lead) -> str:

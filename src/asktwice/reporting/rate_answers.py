@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 
-import pandas as pd
-
 from asktwice.comprehension.analysis import OUTCOMES, chance_levels
 from asktwice.comprehension.design import Design
 from asktwice.comprehension.effects import ALPHA, Comparison
 from asktwice.data.responses import MODEL, PEOPLE
 from asktwice.reporting.baseline import Compared
+from asktwice.reporting.effect_words import both_ways
 from asktwice.reporting.wording import (
     Row,
     by_model,
@@ -88,7 +87,7 @@ def _ranking(models: Comparison, outcome: str, brief: bool) -> Iterator[str]:
     tested = any(one.term == ("model",) and one.outcome == outcome for one in models.leads)
     if models.too_small or not tested or (pairs := models.between_levels(outcome, "model")).empty:
         return
-    leads = pd.concat([pairs, _reversed(pairs)])
+    leads = both_ways(pairs)
     means = leads.groupby("level")["difference"].mean()
     best = means.idxmax()
     rows = leads[leads["level"] == best].sort_values("difference", kind="stable").to_dict("records")
@@ -123,13 +122,6 @@ def _adjective(design: Design, outcome: str, groups: Sequence[str]) -> str:
     return f"stable (over {design.common_repetitions(groups)} repetitions)" if unequal else "stable"
 
 
-def _reversed(pairs: pd.DataFrame) -> pd.DataFrame:
-    """The same differences, with the other level first."""
-    swapped = {"level": "other_level", "rate": "other_rate", "low": "high"}
-    table = pairs.rename(columns=swapped | {new: old for old, new in swapped.items()})
-    return table.assign(**{name: -table[name] for name in ("difference", "low", "high")})
-
-
 def _against_people(data: Compared, rows: Sequence[Row]) -> str:
     """One outcome of the models against one group of people. The rows are in the order of their differences."""
     outcome, people = rows[0]["outcome"], rows[0]["sample"]
@@ -150,8 +142,11 @@ def _against_people(data: Compared, rows: Sequence[Row]) -> str:
     text = f"{_who(below, everyone)} clearly less {adjective} than {people}{mean}"
     if above:
         text += f". {_who(above, everyone)} clearly more {adjective} than they were"
+    unclear = [name for name in everyone if name not in below + above]
+    if unclear and unclear != everyone:
+        text += f". {_who(unclear, everyone)} not clearly different from them"
     lowest, highest = (points(row, whose=row["model"]) for row in (rows[0], rows[-1]))
-    return f"{text}. The difference ran from {lowest} to {highest}."
+    return f"{text}. Over all the models, the difference ran from {lowest} to {highest}."
 
 
 def _who(names: Sequence[str], everyone: Sequence[str]) -> str:
