@@ -82,20 +82,6 @@ def baseline_intercepts(fits: dict[str, MixedFit]) -> pd.DataFrame:
     )
 
 
-def own_intercepts(trials: pd.DataFrame, outcome: str) -> pd.DataFrame:
-    """The table of `baseline_intercepts` from a single fit with an intercept for each model, to save time."""
-    rows = glmm_rows(trials[trials["agent"] == MODEL], outcome)
-    if _too_little(rows, outcome, "models") or rows["model"].nunique() < 2:
-        return baseline_intercepts(each_baseline(trials, outcome, counts=True))
-    models = rows.groupby("model")[outcome].mean().sort_values(kind="stable").index
-    formula = f"{outcome} ~ 0 + model + (1 | item)"
-    fit = fit_glmm(formula, rows, counts=True, quick=True, approximate=len(models) > MOST_COEFFICIENTS)
-    notes = [" ".join(fit.notes), *[""] * (len(models) - 1)]
-    return pd.DataFrame({"model": model, **fit.coefficient(f"model = {model}")} for model in models).assign(
-        note=notes
-    )
-
-
 def against_people(
     trials: pd.DataFrame, outcome: str, *, slopes: bool = False, counts: bool = False, quick: bool = False
 ) -> Sequence:

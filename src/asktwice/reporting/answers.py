@@ -36,7 +36,7 @@ def answers(data: Compared) -> Answers:
 
 def comprehension_answers(data: Compared, brief: bool) -> Answers:
     """Those of Study 1. Unless they are `brief`, they tell every effect on stability too."""
-    if data.own.trials["accuracy"].isna().all():
+    if not data.is_scored:
         return {}
     models = data.own.trials.loc[data.own.trials["agent"] == MODEL, "respondent"].nunique()
     of_models = "Which model is best?" if models > 1 else "How did the model do?"

@@ -60,6 +60,11 @@ class Compared:
         return next(iter(self.comprehension.comparisons.values())).design
 
     @property
+    def is_scored(self) -> bool:
+        """Whether the user has any comprehension trial that is right or wrong."""
+        return bool(self.own.trials["accuracy"].notna().any())
+
+    @property
     def judges(self) -> list[str]:
         """The user's respondents who judged concepts."""
         return list(dict.fromkeys(source.respondent for source in self.own.judgements))

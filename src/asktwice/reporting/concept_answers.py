@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from asktwice.comprehension.effects import ALPHA
 from asktwice.concepts.analysis import PAIR_KEY, TASKS
 from asktwice.concepts.comparisons import ALL, WITHIN
 from asktwice.concepts.contrasts import ALIGNMENT, COHERENCE
@@ -139,7 +140,7 @@ def _standing(data: Compared, table: pd.DataFrame, subject: str, measure: str) -
     value = f"ρ = {_rho(first, within(first))}"
     if len(models) < 2:
         yield f"{subject} was {value} for {name}."
-    elif all(row["p"] > 0.05 for row in models):
+    elif all(row["p"] > ALPHA for row in models):
         yield f"{subject} was clearly above chance for no model. The highest was {name}, at {value}."
         rivals = []
     else:
@@ -156,11 +157,11 @@ def _standing(data: Compared, table: pd.DataFrame, subject: str, measure: str) -
 
 def _rho(row: Row, within: str) -> str:
     """A rho with its interval, with what chance gives where that matters, and with its value `within` categories."""
-    above = "above" if row["p"] <= 0.05 else "not clearly above"
+    above = "above" if row["p"] <= ALPHA else "not clearly above"
     if row["chance"] >= _NOTABLE_CHANCE:
         remark = f"{above} the {decimals(row['chance'])} of dice on the same questions"
     else:
-        remark = "" if row["p"] <= 0.05 else f"{above} chance"
+        remark = "" if row["p"] <= ALPHA else f"{above} chance"
     return decimals(row["rho"]) + correlation_interval(row, remark, within)
 
 

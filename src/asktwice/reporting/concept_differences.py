@@ -4,12 +4,21 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from asktwice.comprehension.effects import ALPHA
 from asktwice.concepts.comparisons import ALL, WITHIN
 from asktwice.concepts.contrasts import COHERENCE
 from asktwice.data.conditions import without_levels
 from asktwice.data.responses import CHAIN_OF_THOUGHT
 from asktwice.reporting.baseline import Compared
-from asktwice.reporting.wording import Row, correlation_interval, decimals, listed, p_value, some_of
+from asktwice.reporting.wording import (
+    Row,
+    correlation_interval,
+    decimals,
+    listed,
+    other_first,
+    p_value,
+    some_of,
+)
 
 _MOST_MODELS = 3
 
@@ -31,7 +40,7 @@ def between(tests: pd.DataFrame, first: Row, second: Row, measure: str) -> Row |
     people = "" if measure == COHERENCE else first["other_respondent"]
     some = tests[(tests["aligned_with"] == people) & (tests["scope"] == first["scope"]) & tests["p"].notna()]
     for row in some[some["respondent"].isin([first["respondent"], second["respondent"]])].to_dict("records"):
-        for test in (row, _reversed(row)):
+        for test in (row, other_first(row)):
             sides = (test["respondent"], test["methods"]), (test["other_respondent"], test["other_methods"])
             if sides == (side(first), side(second)):
                 return test
@@ -40,9 +49,9 @@ def between(tests: pd.DataFrame, first: Row, second: Row, measure: str) -> Row |
 
 def higher_or_lower(test: Row) -> str:
     """How a test's first rho stands to its second, such as "lower by .56 (95% CI .36 to .75, p < .001)"."""
-    side, positive = ("lower", _reversed(test)) if test["difference"] < 0 else ("higher", test)
-    doubt = ", which may be chance" if test["p"] > 0.05 else ", which is not clear after correction"
-    return f"{side} by {_size(positive)}{doubt if test['p_holm'] > 0.05 else ''}"
+    side, positive = ("lower", other_first(test)) if test["difference"] < 0 else ("higher", test)
+    doubt = ", which may be chance" if test["p"] > ALPHA else ", which is not clear after correction"
+    return f"{side} by {_size(positive)}{doubt if test['p_holm'] > ALPHA else ''}"
 
 
 def _size(test: Row) -> str:
@@ -62,7 +71,7 @@ def differences(data: Compared, kind: str, most: int) -> Iterator[str]:
         if len(some) <= most:
             yield " ".join(map(_sentence, some.to_dict("records")))
             continue
-        clear = some[some["p_holm"] <= 0.05]
+        clear = some[some["p_holm"] <= ALPHA]
         largest = max(
             (clear if len(clear) else some).to_dict("records"), key=lambda row: abs(row["difference"])
         )
@@ -76,16 +85,9 @@ def differences(data: Compared, kind: str, most: int) -> Iterator[str]:
 
 
 def _sentence(row: Row) -> str:
-    row = _reversed(row) if row["difference"] < 0 else row
+    row = other_first(row) if row["difference"] < 0 else row
     values = f"ρ = {decimals(row['rho'])} against {decimals(row['other_rho'])}"
     return f"{_verdict(row)}: {values}, a difference of {_size(row)}."
-
-
-def _reversed(row: Row) -> Row:
-    """The same test with its second respondent first."""
-    swapped = {key: row[f"other_{key}"] for key in ("respondent", "methods", "rho")}
-    swapped |= {f"other_{key}": row[key] for key in swapped}
-    return {**row, **swapped, "difference": -row["difference"], "low": -row["high"], "high": -row["low"]}
 
 
 def _verdict(row: Row) -> str:
@@ -108,4 +110,4 @@ def _verdict(row: Row) -> str:
     else:
         theirs = "" if methods[0] == methods[1] else f"the {methods[1]} of "
         measure = f"alignment of {methods[0]} with {theirs}{row['aligned_with']}"
-    return f"The {measure} was {'not clearly ' if row['p_holm'] > 0.05 else ''}higher for {first} than for {second}"
+    return f"The {measure} was {'not clearly ' if row['p_holm'] > ALPHA else ''}higher for {first} than for {second}"

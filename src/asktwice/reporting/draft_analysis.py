@@ -25,7 +25,7 @@ def analysis(data: Compared) -> Iterator[str]:
         (one.version for one in importlib.metadata.distributions(name="asktwice")), "(not installed)"
     )
     yield f"We analysed the data with asktwice {version} (seed {data.seed}). We call a result clear if *p* ≤ .05."
-    if data.own.trials["accuracy"].notna().any():
+    if data.is_scored:
         yield from _comprehension(data)
     if data.own.judgements:
         yield prose(*concept_analysis(data))

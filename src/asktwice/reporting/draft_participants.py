@@ -8,7 +8,7 @@ from asktwice.data.responses import PEOPLE
 from asktwice.data.spreadsheet.values import any_numbers
 from asktwice.papers.leuven.readers import LEUVEN_PEOPLE
 from asktwice.reporting.baseline import Compared
-from asktwice.reporting.markup import IN_WORDS, plain
+from asktwice.reporting.markup import PEOPLE_IN_WORDS, plain
 from asktwice.reporting.wording import counted, listed
 from asktwice.stats.cells import in_order
 from asktwice.tasks.layouts.people import AGE, EVERY_TASK
@@ -40,11 +40,14 @@ def participants(data: Compared) -> Iterator[str]:
             f"Dentella et al. (2024) to {counted(data.people['item'].nunique(), 'shared item')}, as transcribed in "
             "Psych-201."
         )
-    for name in sorted(data.judging_people & set(IN_WORDS) - set(data.judges)) if data.own.judgements else ():
+    for name in (
+        sorted(data.judging_people & set(PEOPLE_IN_WORDS) - set(data.judges)) if data.own.judgements else ()
+    ):
         shared = data.concepts.agreement.query("other_respondent == @name")["concepts"].max()
         dutch = ", which they judged in Dutch" if name == LEUVEN_PEOPLE else ""
         if pd.notna(shared):
-            yield f"For comparison, we used the judgements of {IN_WORDS[name]} on {shared} of our concepts{dutch}."
+            whose = PEOPLE_IN_WORDS[name]
+            yield f"For comparison, we used the judgements of {whose} on {shared} of our concepts{dutch}."
 
 
 def _numbers(included: set[str], exclusions: pd.DataFrame) -> Iterator[str]:

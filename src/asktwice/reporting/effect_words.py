@@ -6,7 +6,7 @@ import pandas as pd
 
 from asktwice.comprehension.effects import ALPHA, Comparison, Lead
 from asktwice.data.responses import MODEL
-from asktwice.reporting.wording import Row, listed, p_value, points
+from asktwice.reporting.wording import Row, listed, other_first, p_value, points
 from asktwice.stats.marginal import MarginalModel
 
 _MOST_SIZES = 4  # Of more simple effects than this, a sentence gives only the two ends.
@@ -50,9 +50,8 @@ def among_whom(comparison: Comparison) -> str:
 
 def both_ways(pairs: pd.DataFrame) -> pd.DataFrame:
     """The differences between pairs of levels, followed by the same with the other level first."""
-    swapped = {"level": "other_level", "rate": "other_rate", "low": "high"}
-    table = pairs.rename(columns=swapped | {new: old for old, new in swapped.items()})
-    return pd.concat([pairs, table.assign(**{name: -table[name] for name in ("difference", "low", "high")})])
+    rows = pairs.to_dict("records")
+    return pd.DataFrame([*rows, *map(other_first, rows)])
 
 
 def simple_effects(comparison: Comparison, lead: Lead) -> str:

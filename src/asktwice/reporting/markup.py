@@ -9,7 +9,7 @@ from asktwice.papers.dentella.readers import DENTELLA_PEOPLE
 from asktwice.papers.leuven.readers import LEUVEN_PEOPLE
 from asktwice.reporting.baseline import SURESH_PEOPLE
 
-IN_WORDS = {
+PEOPLE_IN_WORDS = {
     PARTICIPANTS: "the participants",
     DENTELLA_PEOPLE: "the participants of Dentella et al. (2024)",
     SURESH_PEOPLE: "the participants of Suresh et al. (2023)",
@@ -29,7 +29,7 @@ def plain(text: object) -> str:
 def prose(*sentences: str) -> str:
     """Sentences as a paragraph of a paper, with its statistics in italics and its groups of people in words."""
     text = " ".join(sentences)
-    for name, words in IN_WORDS.items():
+    for name, words in PEOPLE_IN_WORDS.items():
         text = re.sub(rf"(^|\. ){re.escape(name)}", rf"\1T{words[1:]}", text).replace(name, words)
     return _italics(text)
 

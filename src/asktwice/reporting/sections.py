@@ -6,7 +6,7 @@ from typing import NamedTuple
 from asktwice.reporting import effect_tables, study1, study2
 from asktwice.reporting.baseline import Compared
 from asktwice.reporting.consistency import consistency, figure_of_consistency
-from asktwice.reporting.exhibits import Chart, Exhibit, Table, cells
+from asktwice.reporting.exhibits import Exhibit, Table, cells
 from asktwice.reporting.wording import some_of
 
 
@@ -17,11 +17,6 @@ class Section(NamedTuple):
     heading: str
     introduction: str
     shows: Sequence[Callable[[Compared], Iterable[Exhibit]]]
-
-
-def _overview(data: Compared) -> Iterator[Chart]:
-    if data.own.trials["accuracy"].notna().any():
-        yield Chart("accuracy-and-stability", data.comprehension.overview_figure("Accuracy and stability"))
 
 
 def _exclusions(data: Compared) -> Iterator[Table]:
@@ -43,7 +38,7 @@ SECTIONS = [
         "Accuracy and stability",
         "As in Dentella et al. (2024), *accuracy* is the share of trials that were right, and *stability* is the share "
         "of repeated items that got the same answer every time.",
-        [_overview, study1.rates_figure, study1.rates],
+        [study1.overview_figure, study1.rates_figure, study1.rates],
     ),
     Section("factors", "Factors", "", [study1.factors_figure, study1.cell_means]),
     Section(

@@ -20,10 +20,6 @@ def _setting(row: Row) -> str:
     return "" if row["setting"] == UNSPECIFIED else row["setting"]
 
 
-def _is_scored(data: Compared) -> bool:
-    return bool(data.own.trials["accuracy"].notna().any())
-
-
 def _has_several_settings(data: Compared) -> bool:
     return bool(data.own.trials.groupby("group")["setting"].nunique().max() > 1)
 
@@ -31,7 +27,7 @@ def _has_several_settings(data: Compared) -> bool:
 def rates(data: Compared) -> Iterator[Table]:
     """Each group's accuracy and stability, and the same for each setting if there are several."""
     study = data.comprehension
-    if not _is_scored(data):
+    if not data.is_scored:
         return
     table = study.rates("group").sort_values("accuracy", ascending=False, kind="stable")
     codings_differ = (table["lenient"] > table["accuracy"]).any()
@@ -65,9 +61,15 @@ def _rate_notes(data: Compared, shown: pd.DataFrame) -> Iterator[str]:
         )
 
 
+def overview_figure(data: Compared) -> Iterator[Chart]:
+    """Each group's accuracy and stability."""
+    if data.is_scored:
+        yield Chart("accuracy-and-stability", data.comprehension.overview_figure("Accuracy and stability"))
+
+
 def rates_figure(data: Compared) -> Iterator[Chart]:
     """The rates by setting, if any of the user's groups met several."""
-    if _is_scored(data) and _has_several_settings(data):
+    if data.is_scored and _has_several_settings(data):
         yield Chart("rates-by-setting", data.comprehension.rates_figure("Accuracy and stability by setting"))
 
 
@@ -93,7 +95,7 @@ def factors_figure(data: Compared) -> Iterator[Chart]:
 def people_figure(data: Compared) -> Iterator[Chart]:
     """Where each model falls among individual people, on the items that they share."""
     trials = data.comprehension.trials
-    if _is_scored(data) and (people := trials["agent"] == PEOPLE).any():
+    if data.is_scored and (people := trials["agent"] == PEOPLE).any():
         matched = trials["group"].isin(data.versus_people["respondent"])
         shared = trials[people | matched & trials["item"].isin(trials.loc[people, "item"])]
         title = "Individual people" + (", and the models on their items" if matched.any() else "")
@@ -102,7 +104,7 @@ def people_figure(data: Compared) -> Iterator[Chart]:
 
 def against_people(data: Compared) -> Iterator[Table]:
     """Each model's distance from the mean of each group of people."""
-    if not _is_scored(data) or data.versus_people.empty:
+    if not data.is_scored or data.versus_people.empty:
         return
     columns: Columns = {
         "Outcome": "outcome",

@@ -34,6 +34,13 @@ def by_model(names: Sequence[str], everyone: Iterable[str]) -> list[str]:
     )
 
 
+def other_first(row: Row) -> Row:
+    """The same `difference` with its second side first. That side's keys begin with `other_`."""
+    keys = [key for key in row if f"other_{key}" in row]
+    swapped = {key: row[f"other_{key}"] for key in keys} | {f"other_{key}": row[key] for key in keys}
+    return {**row, **swapped, "difference": -row["difference"], "low": -row["high"], "high": -row["low"]}
+
+
 def counted(number: int, noun: str) -> str:
     """A count with its noun."""
     return f"{number:,} {noun}{'s' if number != 1 else ''}"
